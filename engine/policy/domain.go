@@ -1,0 +1,67 @@
+package policy
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// canonicalHost gives every spelling of a host one form, so that case, a final
+// dot or Unicode is no way round a rule.
+func canonicalHost(host string) string {
+	if strings.Contains(host, ":") {
+		if addr, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+			return addr.Unmap().WithZone("").String()
+		}
+	}
+	if utf8.RuneCountInString(host) != len(host) {
+		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+			host = ascii
+		}
+	}
+	return strings.ToLower(strings.TrimRight(host, "."))
+}
+
+// canonicalEntry also drops the marks that other filters use for "this domain
+// and below", which is what every entry means here.
+func canonicalEntry(entry string) string {
+	return canonicalHost(strings.TrimLeft(entry, "*@."))
+}
+
+// covers reports whether the canonical host is the entry or lies below it.
+func covers(entry, host string) bool {
+	rest, ok := strings.CutSuffix(host, canonicalEntry(entry))
+	return ok && host != "" && (rest == "" || strings.HasSuffix(rest, "."))
+}
+
+// closest returns the length of the longest entry that covers the canonical
+// host, or 0.
+func closest(entries []string, host string) int {
+	longest := 0
+	for _, entry := range entries {
+		if covers(entry, host) {
+			longest = max(longest, len(canonicalEntry(entry)))
+		}
+	}
+	return longest
+}
+
+func checkDomain(entry string) error {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+	for label := range strings.SplitSeq(canonicalEntry(entry), ".") {
+		if label == "" || strings.Trim(label, allowed) != "" {
+			return fmt.Errorf("%q is not a domain; write one name such as example.org per list entry, with no scheme, port or path", entry)
+		}
+	}
+	return nil
+}
+
+func checkHost(entry string) error {
+	if _, err := netip.ParseAddr(canonicalEntry(entry)); err == nil {
+		return nil
+	}
+	return checkDomain(entry)
+}

@@ -1,0 +1,151 @@
+// Package policy picks the action for a judged message or page.
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"filterd/engine"
+)
+
+// Action is what a front end does with a message or page.
+type Action string
+
+// Actions for mail.
+const (
+	Accept   Action = "accept"
+	Tag      Action = "tag"
+	Hold     Action = "hold"
+	Tempfail Action = "tempfail"
+	Reject   Action = "reject"
+)
+
+// Actions for the web.
+const (
+	Allow Action = "allow"
+	Log   Action = "log"
+	Block Action = "block"
+)
+
+// Unscannable is the category by which a rule matches a part that went unread.
+const Unscannable = "unscannable"
+
+// mailActions and webActions run from mildest to strictest: the strictest
+// action among the rules that fire wins.
+func mailActions() []Action { return []Action{Accept, Tag, Hold, Tempfail, Reject} }
+func webActions() []Action  { return []Action{Allow, Log, Block} }
+
+// Rule is what mail and web rules have in common.
+type Rule struct {
+	// Name stands for the rule in logs. It defaults to its place in the file.
+	Name     string `mapstructure:"name"`
+	Category string `mapstructure:"category"`
+	// Verdict is the mildest verdict that fires the rule; Flagged if empty.
+	Verdict engine.Verdict `mapstructure:"verdict"`
+	Action  Action         `mapstructure:"action"`
+	// Monitor logs what the rule would do, without doing it.
+	Monitor bool `mapstructure:"monitor"`
+}
+
+// Match is a rule that fired. The zero value means that none did.
+type Match struct {
+	Action   Action
+	Rule     string
+	Category string
+}
+
+// Outcome is the ruling on one message or page.
+type Outcome struct {
+	// Match is what to do. Its Action is always set.
+	Match
+	// Monitored is what would have been done instead, had no rule been set to
+	// monitor only. It is zero if that makes no difference.
+	Monitored Match
+}
+
+func (r Rule) firesOn(result engine.Result) bool {
+	if r.Category == Unscannable {
+		return len(result.Unscannable) > 0
+	}
+	least := r.Verdict
+	if least == "" {
+		least = engine.Flagged
+	}
+	return result.Categories[r.Category].Verdict.AtLeast(least)
+}
+
+// selects reports whether a condition with exceptions holds.
+func selects[T any](only, except []T, matches func(T) bool) bool {
+	return (len(only) == 0 || slices.ContainsFunc(only, matches)) && !slices.ContainsFunc(except, matches)
+}
+
+// check returns an error that starts with the name of the faulty key.
+func (r Rule) check(categories []string, actions []Action) error {
+	known := append(slices.Clone(categories), Unscannable)
+	switch {
+	case r.Category == "":
+		return fmt.Errorf("category: missing; name one of %s", list(known))
+	case !slices.Contains(known, r.Category):
+		return fmt.Errorf("category: %q is not a category; use one of %s, or define it under categories", r.Category, list(known))
+	case r.Verdict != "" && r.Verdict != engine.Flagged && r.Verdict != engine.Unsure:
+		return fmt.Errorf("verdict: a rule cannot fire on %q; use flagged or unsure", r.Verdict)
+	case r.Action == "":
+		return fmt.Errorf("action: missing; name one of %s", list(actions))
+	case !slices.Contains(actions, r.Action):
+		return fmt.Errorf("action: %q is not an action here; use one of %s", r.Action, list(actions))
+	}
+	return nil
+}
+
+func checkEach(key string, entries []string, check func(string) error) error {
+	for i, entry := range entries {
+		if err := check(entry); err != nil {
+			return fmt.Errorf("%s[%d]: %w", key, i, err)
+		}
+	}
+	return nil
+}
+
+func list[S ~string](items []S) string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = string(item)
+	}
+	return strings.Join(names, ", ")
+}
+
+// ruling finds the strictest of the rules that fire, with and without those
+// that only monitor.
+type ruling struct {
+	actions       []Action
+	enforced, all Match
+}
+
+func (r *ruling) add(rule Rule, place string, monitor bool) {
+	match := Match{Action: rule.Action, Rule: rule.Name, Category: rule.Category}
+	if match.Rule == "" {
+		match.Rule = place
+	}
+	if r.stricter(match, r.all) {
+		r.all = match
+	}
+	if !monitor && !rule.Monitor && r.stricter(match, r.enforced) {
+		r.enforced = match
+	}
+}
+
+func (r *ruling) stricter(a, b Match) bool {
+	return slices.Index(r.actions, a.Action) > slices.Index(r.actions, b.Action)
+}
+
+func (r *ruling) outcome() Outcome {
+	outcome := Outcome{Match: r.enforced}
+	if outcome.Action == "" {
+		outcome.Action = r.actions[0]
+	}
+	if r.stricter(r.all, outcome.Match) {
+		outcome.Monitored = r.all
+	}
+	return outcome
+}

@@ -1,0 +1,67 @@
+package engine
+
+// Verdict is the judgement of a document, as a whole or in one category.
+type Verdict string
+
+// The verdicts, from best to worst.
+const (
+	Clean   Verdict = "clean"
+	Unsure  Verdict = "unsure"
+	Flagged Verdict = "flagged"
+)
+
+// AtLeast reports whether v is as bad as other, or worse.
+func (v Verdict) AtLeast(other Verdict) bool {
+	return v.rank() >= other.rank()
+}
+
+func (v Verdict) rank() int {
+	switch v {
+	case Flagged:
+		return 2
+	case Unsure:
+		return 1
+	}
+	return 0
+}
+
+// Stage names the part of the engine that decided a finding.
+type Stage string
+
+// The stages. Phrases and patterns are decided by the light one.
+const (
+	Light Stage = "light"
+	Heavy Stage = "heavy"
+)
+
+// Result is what the engine made of a document.
+type Result struct {
+	// Verdict is the worst of the categories, and at least Unsure if a part
+	// went unread.
+	Verdict     Verdict            `json:"verdict"`
+	Categories  map[string]Finding `json:"categories"`
+	Unscannable []Unscannable      `json:"unscannable"`
+}
+
+// Finding is the judgement of a document in one category.
+type Finding struct {
+	Verdict Verdict `json:"verdict"`
+	// Score runs from 0 to 1 and ranks documents, whichever stage decided.
+	Score float64 `json:"score"`
+	Stage Stage   `json:"stage"`
+	// Model is the version of the model, or of the phrase list, that judged.
+	Model string `json:"model"`
+	// Spans are the passages behind an unsure or flagged verdict.
+	Spans []Span `json:"spans,omitempty"`
+	// Why explains an unsure or flagged verdict to a person. Like Spans it
+	// quotes the document, so it must stay out of logs and replies.
+	Why string `json:"why,omitempty"`
+}
+
+// Span is a passage, as UTF-8 byte offsets into the text of a part.
+type Span struct {
+	Part  string `json:"part"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Text  string `json:"text"`
+}
