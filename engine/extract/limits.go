@@ -1,0 +1,29 @@
+package extract
+
+// Limits bound the work done on one document. Whatever lies past one is
+// reported as unscannable. Start from DefaultLimits: zero does not mean
+// unlimited.
+type Limits struct {
+	// MessageSize is the largest message or file, in bytes.
+	MessageSize int64
+	// PageSize is the largest response body, in bytes as sent.
+	PageSize int64
+	// DecodedSize caps, in bytes, both a decompressed page and all the text
+	// of one document.
+	DecodedSize int64
+	// Depth is how far multiparts and attached messages may nest.
+	Depth int
+	// Parts is the most parts in one message, nested ones included.
+	Parts int
+}
+
+// DefaultLimits returns limits that lie well above real traffic.
+func DefaultLimits() Limits {
+	return Limits{
+		MessageSize: 100 << 20,
+		PageSize:    32 << 20,
+		DecodedSize: 128 << 20,
+		Depth:       40,
+		Parts:       5000,
+	}
+}
