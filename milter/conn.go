@@ -1,0 +1,207 @@
+package milter
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	gomilter "github.com/emersion/go-milter"
+)
+
+const (
+	// Postfix is silent for as long as a client takes to upload a message,
+	// which can be many times smtpd_timeout.
+	readTimeout  = 2 * time.Hour
+	writeTimeout = time.Minute
+
+	// A packet is a length, then that many bytes: a command and its data.
+	lengthSize = 4
+	maxPacket  = 1 << 20
+)
+
+// conn stands between the socket and go-milter, which has no deadlines, makes
+// system calls for every packet, mishandles some packets and tells only the
+// global log of errors. It is handed whole, checked packets, and io.EOF for
+// any fault.
+//
+// All but closeWhenIdle belongs to the goroutine that serves the connection.
+type conn struct {
+	net.Conn
+	in  *bufio.Reader
+	out *bufio.Writer
+	// packet is the latest packet, and unread what go-milter has yet to take.
+	packet, unread []byte
+	// inMessage is set by the session.
+	inMessage bool
+	// err is why the connection ended, once closed is closed.
+	err    error
+	closed chan struct{}
+
+	mu             sync.Mutex
+	idle, draining bool
+}
+
+func newConn(socket net.Conn) *conn {
+	c := &conn{Conn: socket, closed: make(chan struct{})}
+	c.in = bufio.NewReaderSize(wire{c}, 16<<10)
+	c.out = bufio.NewWriterSize(wire{c}, 512)
+	return c
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if len(c.unread) == 0 {
+		if c.err = c.next(); c.err != nil {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}
+
+// Write holds packets back until the next is read, so that edits and their
+// verdict leave together. A failure shows then too.
+func (c *conn) Write(p []byte) (int, error) {
+	c.out.Write(p)
+	return len(p), nil
+}
+
+func (c *conn) Close() error {
+	defer close(c.closed)
+	return c.Conn.Close()
+}
+
+// fault returns what went wrong, or nil if the connection simply ended.
+func (c *conn) fault() error {
+	if errors.Is(c.err, io.EOF) {
+		return nil
+	}
+	return c.err
+}
+
+// next sends what is waiting and reads one packet.
+func (c *conn) next() error {
+	if err := c.out.Flush(); err != nil {
+		return fmt.Errorf("the mail server did not get our answer: %w", err)
+	}
+	head, err := c.in.Peek(lengthSize)
+	if err != nil {
+		return err
+	}
+	size := binary.BigEndian.Uint32(head)
+	if size == 0 || size > maxPacket {
+		return errors.New("a packet is empty or over 1 MiB; only a mail server's milter client should connect here")
+	}
+	c.packet = slices.Grow(c.packet[:0], lengthSize+int(size))[:lengthSize+size]
+	if _, err := io.ReadFull(c.in, c.packet); err != nil {
+		return err
+	}
+
+	code, data := c.command()
+	if code == gomilter.CodeQuitNewConn {
+		return io.EOF
+	}
+	if !wellFormed(code, data) {
+		return fmt.Errorf("milter command %q is unknown or malformed", byte(code))
+	}
+	if code == gomilter.CodeEOB && len(data) > 0 {
+		// go-milter would drop this last piece of the body unread.
+		c.packet[lengthSize] = byte(gomilter.CodeBody)
+		c.packet = append(c.packet, 0, 0, 0, 1, byte(gomilter.CodeEOB))
+	}
+	c.unread = c.packet
+	return nil
+}
+
+// endsBody reports whether the piece of body just read came with the end of the
+// message, and so has no answer of its own.
+func (c *conn) endsBody() bool {
+	return len(c.unread) > 0
+}
+
+// command splits the latest packet. The data is valid until the next.
+func (c *conn) command() (gomilter.Code, []byte) {
+	return gomilter.Code(c.packet[lengthSize]), c.packet[lengthSize+1:]
+}
+
+// wellFormed keeps from go-milter the packets that it would answer by itself.
+// Postfix would take such an unexpected answer for the verdict.
+func wellFormed(code gomilter.Code, data []byte) bool {
+	switch code {
+	case gomilter.CodeOptNeg:
+		return len(data) >= 12
+	case gomilter.CodeMacro:
+		return len(data) > 0
+	case gomilter.CodeConn:
+		_, rest, _ := bytes.Cut(data, []byte{0})
+		return len(rest) >= 3 || len(rest) > 0 && rest[0] != '4' && rest[0] != '6'
+	case gomilter.CodeHeader:
+		return bytes.Count(data, []byte{0}) == 2 && data[len(data)-1] == 0
+	case gomilter.CodeHelo, gomilter.CodeMail, gomilter.CodeRcpt, gomilter.CodeData, gomilter.CodeEOH,
+		gomilter.CodeBody, gomilter.CodeEOB, gomilter.CodeAbort, gomilter.CodeQuit:
+		return true
+	}
+	return false
+}
+
+// closeWhenIdle ends the connection as soon as it has no message in flight.
+func (c *conn) closeWhenIdle() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.draining = true
+	if c.idle {
+		c.SetReadDeadline(time.Now())
+	}
+}
+
+// wire is the socket of a conn, with deadlines.
+type wire struct{ c *conn }
+
+func (w wire) Read(p []byte) (int, error) {
+	c := w.c
+	c.mu.Lock()
+	c.idle = !c.inMessage
+	if c.idle && c.draining {
+		c.mu.Unlock()
+		return 0, io.EOF
+	}
+	c.SetReadDeadline(time.Now().Add(readTimeout))
+	c.mu.Unlock()
+
+	n, err := c.Conn.Read(p)
+	if !c.inMessage && errors.Is(err, os.ErrDeadlineExceeded) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (w wire) Write(p []byte) (int, error) {
+	w.c.SetWriteDeadline(time.Now().Add(writeTimeout))
+	return w.c.Conn.Write(p)
+}
+
+// soleListener yields one connection, and ends when that is closed.
+type soleListener struct {
+	conn     *conn
+	accepted bool
+}
+
+func (l *soleListener) Accept() (net.Conn, error) {
+	if l.accepted {
+		<-l.conn.closed
+		return nil, net.ErrClosed
+	}
+	l.accepted = true
+	return l.conn, nil
+}
+
+func (l *soleListener) Close() error   { return nil }
+func (l *soleListener) Addr() net.Addr { return l.conn.LocalAddr() }

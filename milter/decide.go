@@ -1,0 +1,101 @@
+package milter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"filterd/engine"
+	"filterd/engine/extract"
+	"filterd/engine/policy"
+)
+
+// decide scans a complete message and picks its action, whatever goes wrong.
+func (s *Server) decide(msg *message) policy.Decision {
+	start := time.Now()
+	decision := policy.Decision{ID: policy.NewID()}
+	if msg.err == nil {
+		msg.fail(s.safely(func() {
+			if decision.Result, msg.err = s.scanInTime(msg); msg.err == nil {
+				decision.Outcome = msg.settings.Policy.Decide(decision.Result, msg.envelope)
+			}
+		}))
+	}
+	switch decision.Err = msg.err; {
+	case s.working.Err() != nil:
+		// The connection is being closed, so no other answer would be true.
+		decision.Err = errors.New("the server shut down before the message was answered")
+		decision.Outcome = onError(Settings{})
+	case msg.err != nil:
+		decision.Outcome = onError(msg.settings)
+	}
+	decision.Elapsed = time.Since(start)
+	return decision
+}
+
+func onError(settings Settings) policy.Outcome {
+	accept := policy.Match{Action: policy.Accept, Rule: "mail.on_error"}
+	tempfail := policy.Match{Action: policy.Tempfail, Rule: accept.Rule}
+	switch {
+	case settings.OnError == policy.Accept:
+		return policy.Outcome{Match: accept}
+	case settings.Policy.Monitor:
+		return policy.Outcome{Match: accept, Monitored: tempfail}
+	}
+	return policy.Outcome{Match: tempfail}
+}
+
+// scanInTime returns at the timeout even if the scan runs on.
+func (s *Server) scanInTime(msg *message) (engine.Result, error) {
+	ctx, cancel := context.WithTimeout(s.working, msg.settings.Timeout)
+	defer cancel()
+
+	var result engine.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		panicked := s.safely(func() { result, err = s.scan(ctx, msg) })
+		done <- errors.Join(panicked, err)
+	}()
+	select {
+	case err := <-done:
+		if err == nil {
+			return result, nil
+		}
+		if ctx.Err() == nil {
+			return engine.Result{}, err
+		}
+	case <-ctx.Done():
+	}
+	return engine.Result{}, fmt.Errorf("the scan did not finish within %v: %w", msg.settings.Timeout, ctx.Err())
+}
+
+// scan owns msg.raw, as it may outlast the connection.
+func (s *Server) scan(ctx context.Context, msg *message) (engine.Result, error) {
+	document := extract.Message(ctx, msg.raw.Bytes(), msg.settings.Limits)
+	s.buffers.put(msg.raw)
+	msg.raw = nil
+	if err := ctx.Err(); err != nil {
+		return engine.Result{}, err
+	}
+	if msg.tooLarge {
+		document.Unscannable = append(document.Unscannable, engine.Unscannable{Part: "message", Reason: extract.ReasonTooLarge})
+	}
+	return msg.settings.Scanner.Scan(ctx, document)
+}
+
+// safely turns a panic into an error. Left to go-milter it would drop the
+// connection, and fail the rest of the SMTP session with it. The panic's value
+// may quote the message, so only its type is told.
+func (s *Server) safely(f func()) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("internal error: panic of type %T", value)
+			s.log.Error("milter recovered from a panic", "error", err, "stack", string(debug.Stack()))
+		}
+	}()
+	f()
+	return nil
+}

@@ -1,0 +1,66 @@
+package milter
+
+import (
+	"encoding/binary"
+	"errors"
+
+	gomilter "github.com/emersion/go-milter"
+)
+
+const (
+	// The body is never replaced: a milter that dies halfway through that can
+	// leave Postfix with a corrupt queue file.
+	neededActions = gomilter.OptAddHeader | gomilter.OptChangeHeader | gomilter.OptQuarantine
+
+	// MAIL is answered, so that Postfix sends it at once and Shutdown knows of
+	// the message.
+	wantedProtocol = gomilter.OptNoHelo | gomilter.OptNoData | gomilter.OptNoUnknown | gomilter.OptNoEOH |
+		gomilter.OptNoConnReply | gomilter.OptNoRcptReply | gomilter.OptNoHeaderReply | gomilter.OptNoBodyReply |
+		gomilter.OptHeaderLeadingSpace
+
+	macroUser      = "{auth_authen}"
+	macroSender    = "{mail_addr}"
+	macroRecipient = "{rcpt_addr}"
+	macroQueueID   = "i"
+)
+
+// converse serves one connection to its end. Each has a go-milter server of its
+// own, since a shared one would ignore what the mail server offers, and forget
+// the client after the first message.
+func (s *Server) converse(c *conn) error {
+	actions, protocol, err := readOffer(c)
+	if c.err = err; err != nil {
+		c.Close()
+		return c.fault()
+	}
+	session := &session{server: s, conn: c, protocol: protocol & wantedProtocol}
+	library := gomilter.Server{
+		NewMilter: func() gomilter.Milter { return session },
+		Actions:   neededActions | actions&gomilter.OptSetSymList,
+		Protocol:  session.protocol,
+		// Asking makes the rules independent of the milter_*_macros settings.
+		SymList: map[gomilter.Stage][]string{
+			gomilter.StageMailFrom: {macroUser, macroSender},
+			gomilter.StageRcptTo:   {macroRecipient},
+			gomilter.StageEOM:      {macroQueueID},
+		},
+	}
+	library.Serve(&soleListener{conn: c})
+	return c.fault()
+}
+
+// readOffer looks at the first packet, and leaves it for go-milter to answer.
+func readOffer(c *conn) (gomilter.OptAction, gomilter.OptProtocol, error) {
+	if err := c.next(); err != nil {
+		return 0, 0, err
+	}
+	code, data := c.command()
+	if code != gomilter.CodeOptNeg {
+		return 0, 0, errors.New("the peer did not begin by negotiating options; only a mail server's milter client should connect here")
+	}
+	actions := gomilter.OptAction(binary.BigEndian.Uint32(data[4:]))
+	if actions&neededActions != neededActions {
+		return 0, 0, errors.New("the mail server does not let milters edit headers and hold mail; set milter_protocol = 6")
+	}
+	return actions, gomilter.OptProtocol(binary.BigEndian.Uint32(data[8:])), nil
+}

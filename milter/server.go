@@ -1,0 +1,126 @@
+// Package milter filters mail for Postfix: envelope and message in, action out.
+package milter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"filterd/engine/extract"
+	"filterd/engine/policy"
+)
+
+// Settings is everything that a reload can change. A message is judged by the
+// Settings that were current when it began, so they must not be modified.
+type Settings struct {
+	Scanner policy.Scanner
+	Policy  policy.Mail
+	Limits  extract.Limits
+	// Timeout bounds the extraction and scanning of one message. Keep it well
+	// below Postfix's milter_content_timeout.
+	Timeout time.Duration
+	// OnError is the action after an internal error or a timeout: Accept, or
+	// else Tempfail.
+	OnError policy.Action
+}
+
+// Server speaks the milter protocol. It trusts its peers with the envelope, so
+// only the mail server should be able to reach its listeners.
+type Server struct {
+	current func() *Settings
+	report  func(policy.Decision)
+	log     *slog.Logger
+
+	// draining ends when Shutdown is called, and working when it returns.
+	draining, working context.Context
+	drain, abandon    context.CancelFunc
+
+	// mu keeps a connection from joining conns once Shutdown waits for them.
+	mu    sync.Mutex
+	conns sync.WaitGroup
+
+	buffers buffers
+}
+
+// NewServer returns a server that calls current as each message begins, and
+// report once for each message that reaches its end, before Postfix has the
+// answer. Both are called from many goroutines.
+func NewServer(current func() *Settings, report func(policy.Decision), log *slog.Logger) *Server {
+	s := &Server{current: current, report: report, log: log}
+	s.draining, s.drain = context.WithCancel(context.Background())
+	s.working, s.abandon = context.WithCancel(context.Background())
+	return s
+}
+
+// Serve accepts connections until the listener is closed, and closes it on
+// Shutdown, after which it returns nil.
+func (s *Server) Serve(listener net.Listener) error {
+	defer listener.Close()
+	defer context.AfterFunc(s.draining, func() { listener.Close() })()
+
+	var pause time.Duration
+	for {
+		socket, err := listener.Accept()
+		switch {
+		case err == nil:
+			pause = 0
+			s.start(socket)
+		case s.draining.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return fmt.Errorf("milter: %w", err)
+		default:
+			// A shortage of descriptors or memory passes; giving up would stop
+			// all mail until someone restarts the daemon.
+			pause = min(max(2*pause, 5*time.Millisecond), time.Second)
+			s.log.Warn("milter cannot accept a connection", "error", err, "retry_in", pause)
+			select {
+			case <-time.After(pause):
+			case <-s.draining.Done():
+			}
+		}
+	}
+}
+
+func (s *Server) start(socket net.Conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining.Err() != nil {
+		socket.Close()
+		return
+	}
+	s.conns.Go(func() {
+		c := newConn(socket)
+		defer context.AfterFunc(s.draining, c.closeWhenIdle)()
+		defer context.AfterFunc(s.working, func() { socket.Close() })()
+		if err := s.converse(c); err != nil && s.working.Err() == nil {
+			s.log.Warn("milter connection dropped", "error", err)
+		}
+	})
+}
+
+// Shutdown stops accepting, closes idle connections and waits for messages in
+// flight. If ctx ends first it drops them, which leaves them to Postfix's
+// milter_default_action, and returns ctx.Err().
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.mu.Lock()
+	s.drain()
+	s.mu.Unlock()
+	defer s.abandon()
+
+	drained := make(chan struct{})
+	go func() {
+		s.conns.Wait()
+		close(drained)
+	}()
+	select {
+	case <-drained:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

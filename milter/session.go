@@ -1,0 +1,129 @@
+package milter
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/netip"
+	"net/textproto"
+
+	gomilter "github.com/emersion/go-milter"
+)
+
+// session takes go-milter's callbacks for one connection. It gives no verdict
+// before the end of a message: an early accept would exempt every recipient.
+type session struct {
+	server   *Server
+	conn     *conn
+	protocol gomilter.OptProtocol
+	client   netip.Addr
+	// message is nil between messages.
+	message *message
+}
+
+// proceed answers a step. Under a no-reply flag go-milter would send an answer
+// all the same, and Postfix would take it for the verdict.
+func (s *session) proceed(noReply gomilter.OptProtocol) (gomilter.Response, error) {
+	if s.protocol&noReply != 0 {
+		return nil, nil
+	}
+	return gomilter.RespContinue, nil
+}
+
+func (s *session) Connect(_, _ string, _ uint16, ip net.IP, _ *gomilter.Modifier) (gomilter.Response, error) {
+	client, _ := netip.AddrFromSlice(ip)
+	s.client = client.Unmap()
+	return s.proceed(gomilter.OptNoConnReply)
+}
+
+func (s *session) Helo(string, *gomilter.Modifier) (gomilter.Response, error) {
+	return s.proceed(gomilter.OptNoHeloReply)
+}
+
+func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Response, error) {
+	s.begin()
+	// The argument is as the client typed it, comments and routes included.
+	// The macro is the address that Postfix made of that.
+	s.message.envelope.Sender = cmp.Or(takeMacro(m, macroSender), sender)
+	s.message.envelope.User = takeMacro(m, macroUser)
+	return s.proceed(gomilter.OptNoMailReply)
+}
+
+func (s *session) RcptTo(recipient string, m *gomilter.Modifier) (gomilter.Response, error) {
+	s.collect(inEnvelope, func(msg *message) {
+		msg.envelope.Recipients = append(msg.envelope.Recipients, cmp.Or(takeMacro(m, macroRecipient), recipient))
+	})
+	return s.proceed(gomilter.OptNoRcptReply)
+}
+
+func (s *session) Header(name, value string, m *gomilter.Modifier) (gomilter.Response, error) {
+	// go-milter keeps its own copy of the headers, with no limit.
+	clear(m.Headers)
+	if s.protocol&gomilter.OptHeaderLeadingSpace == 0 {
+		value = " " + value
+	}
+	s.collect(inHeader, func(msg *message) { msg.addHeader(name, value) })
+	return s.proceed(gomilter.OptNoHeaderReply)
+}
+
+func (s *session) Headers(textproto.MIMEHeader, *gomilter.Modifier) (gomilter.Response, error) {
+	return s.proceed(gomilter.OptNoEOHReply)
+}
+
+func (s *session) BodyChunk(chunk []byte, _ *gomilter.Modifier) (gomilter.Response, error) {
+	s.collect(inBody, func(msg *message) { msg.add(chunk) })
+	if s.conn.endsBody() {
+		return nil, nil
+	}
+	return s.proceed(gomilter.OptNoBodyReply)
+}
+
+// Body is called at the end of the message.
+func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
+	s.collect(inBody, func(*message) {})
+	msg := s.message
+	s.end()
+
+	decision := s.server.decide(msg)
+	decision.QueueID, decision.Client = takeMacro(m, macroQueueID), s.client
+	s.server.safely(func() { s.server.report(decision) })
+	return s.carryOut(decision, msg.forged, m)
+}
+
+// Abort follows every message, finished or not, so it is no sign of failure.
+func (s *session) Abort(*gomilter.Modifier) error {
+	s.end()
+	return nil
+}
+
+func (s *session) begin() {
+	msg := &message{raw: s.server.buffers.get()}
+	msg.err = s.server.safely(func() { msg.settings = *s.server.current() })
+	s.message, s.conn.inMessage = msg, true
+}
+
+func (s *session) end() {
+	s.message, s.conn.inMessage = nil, false
+}
+
+// collect adds to the message in flight. go-milter does not check the order of
+// commands. A fault waits for the end of the message, where it can be answered.
+func (s *session) collect(at phase, add func(*message)) {
+	if s.message == nil {
+		s.begin()
+		s.message.fail(errors.New("the mail server sent a message without MAIL FROM"))
+	}
+	msg := s.message
+	msg.fail(s.server.safely(func() {
+		msg.advance(at)
+		add(msg)
+	}))
+}
+
+// takeMacro removes the macro, since go-milter keeps one step's macros until
+// others arrive, which may be in the next message.
+func takeMacro(m *gomilter.Modifier, name string) string {
+	value := m.Macros[name]
+	delete(m.Macros, name)
+	return value
+}
