@@ -92,19 +92,9 @@ func (c *conn) next() error {
 	if err := c.out.Flush(); err != nil {
 		return fmt.Errorf("the mail server did not get our answer: %w", err)
 	}
-	head, err := c.in.Peek(lengthSize)
-	if err != nil {
+	if err := c.readPacket(); err != nil {
 		return err
 	}
-	size := binary.BigEndian.Uint32(head)
-	if size == 0 || size > maxPacket {
-		return errors.New("a packet is empty or over 1 MiB; only a mail server's milter client should connect here")
-	}
-	c.packet = slices.Grow(c.packet[:0], lengthSize+int(size))[:lengthSize+size]
-	if _, err := io.ReadFull(c.in, c.packet); err != nil {
-		return err
-	}
-
 	code, data := c.command()
 	if code == gomilter.CodeQuitNewConn {
 		return io.EOF
@@ -119,6 +109,20 @@ func (c *conn) next() error {
 	}
 	c.unread = c.packet
 	return nil
+}
+
+func (c *conn) readPacket() error {
+	head, err := c.in.Peek(lengthSize)
+	if err != nil {
+		return err
+	}
+	size := binary.BigEndian.Uint32(head)
+	if size == 0 || size > maxPacket {
+		return errors.New("a packet is empty or over 1 MiB; only a mail server's milter client should connect here")
+	}
+	c.packet = slices.Grow(c.packet[:0], lengthSize+int(size))[:lengthSize+size]
+	_, err = io.ReadFull(c.in, c.packet)
+	return err
 }
 
 // endsBody reports whether the piece of body just read came with the end of the
