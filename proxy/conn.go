@@ -1,0 +1,92 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"time"
+)
+
+type listener struct {
+	net.Listener
+	stall time.Duration
+}
+
+func (l listener) Accept() (net.Conn, error) {
+	c, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return &conn{c, l.stall}, nil
+}
+
+// conn is a connection to a client or an origin that gives up on a peer who
+// has stopped reading, but not on one who is merely slow.
+type conn struct {
+	net.Conn
+	stall time.Duration
+}
+
+func (c *conn) Write(p []byte) (written int, err error) {
+	for {
+		c.SetWriteDeadline(time.Now().Add(c.stall))
+		n, err := c.Conn.Write(p[written:])
+		written += n
+		if n == 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
+			return written, err
+		}
+	}
+}
+
+func (c *conn) CloseWrite() error { return closeWrite(c.Conn) }
+
+// CloseRead has nothing to do, as it is called only after the end of input,
+// but goproxy passes on a half-close only between connections that have it.
+func (c *conn) CloseRead() error { return nil }
+
+// abort resets the connection. An orderly close would tell an HTTP/1.0 client
+// that the response is complete.
+func (c *conn) abort() {
+	if tcp, ok := c.Conn.(interface{ SetLinger(int) error }); ok {
+		tcp.SetLinger(0)
+	}
+	c.Close()
+}
+
+func closeWrite(c io.Closer) error {
+	if half, ok := c.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return c.Close()
+}
+
+// upload is a request body that gives up on a client who has stopped sending.
+type upload struct {
+	io.ReadCloser
+	ctx    context.Context
+	client *conn
+	ended  bool
+}
+
+func newUpload(ctx context.Context, body io.ReadCloser, client *conn) *upload {
+	u := &upload{ReadCloser: body, ctx: ctx, client: client}
+	u.extend() // net/http drains the body even of a refused request
+	return u
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	// After the body, net/http reads on to notice a hang-up, and a deadline on
+	// that read would cancel a long response.
+	if !u.ended && u.ctx.Err() == nil {
+		u.extend()
+	}
+	n, err := u.ReadCloser.Read(p)
+	u.ended = err != nil
+	return n, err
+}
+
+func (u *upload) extend() {
+	u.client.SetReadDeadline(time.Now().Add(u.client.stall))
+}
