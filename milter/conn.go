@@ -39,6 +39,8 @@ type conn struct {
 	out *bufio.Writer
 	// packet is the latest packet, and unread what go-milter has yet to take.
 	packet, unread []byte
+	// unanswered means that nothing was sent since the socket was last read.
+	unanswered bool
 	// inMessage is set by the session.
 	inMessage bool
 	// err is why the connection ended, once closed is closed.
@@ -180,6 +182,10 @@ func (w wire) Read(p []byte) (int, error) {
 	c.SetReadDeadline(time.Now().Add(readTimeout))
 	c.mu.Unlock()
 
+	if c.unanswered {
+		acknowledge(c.Conn)
+	}
+	c.unanswered = true
 	n, err := c.Conn.Read(p)
 	if !c.inMessage && errors.Is(err, os.ErrDeadlineExceeded) {
 		err = io.EOF
@@ -188,6 +194,7 @@ func (w wire) Read(p []byte) (int, error) {
 }
 
 func (w wire) Write(p []byte) (int, error) {
+	w.c.unanswered = false
 	w.c.SetWriteDeadline(time.Now().Add(writeTimeout))
 	return w.c.Conn.Write(p)
 }
