@@ -1,0 +1,265 @@
+// Package postfixtest runs a private Postfix for a test. Whatever the
+// recipient, it relays only to a sink inside the test process.
+package postfixtest
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience bounds every wait. It matters only when a test is failing.
+const patience = 30 * time.Second
+
+const mainCF = `compatibility_level = 3.6
+queue_directory = %[1]s/queue
+data_directory = %[1]s/data
+maillog_file = %[1]s/mail.log
+maillog_file_prefixes = %[1]s
+relayhost = [127.0.0.1]:%[2]d
+myhostname = mx.example.test
+mydestination =
+local_recipient_maps =
+local_header_rewrite_clients =
+alias_maps =
+inet_interfaces = 127.0.0.1
+inet_protocols = all
+mynetworks = 0.0.0.0/0 [::]/0
+smtpd_authorized_xclient_hosts = $mynetworks
+smtp_dns_support_level = disabled
+smtpd_peername_lookup = no
+enable_long_queue_ids = yes
+message_size_limit = 0
+in_flow_delay = 0
+`
+
+// smtpd listens on a socket in the queue, so it needs no port and the network
+// cannot reach it. Postfix calls such a client 127.0.0.1.
+const masterCF = `smtpd   unix n - %[1]s -   - smtpd
+pickup  unix n - %[1]s 60  1 pickup
+cleanup unix n - %[1]s -   0 cleanup
+qmgr    unix n - n 300 1 qmgr
+rewrite unix - - n -   - trivial-rewrite
+bounce  unix - - n -   0 bounce
+defer   unix - - n -   0 bounce
+trace   unix - - n -   0 bounce
+smtp    unix - - n -   - smtp
+error   unix - - n -   - error
+retry   unix - - n -   - error
+scache  unix - - n -   1 scache
+anvil   unix - - n -   1 anvil
+postlog unix-dgram n - n - 1 postlogd
+`
+
+// Options changes the configuration of a Postfix.
+type Options struct {
+	// MainCF is added to the end of main.cf.
+	MainCF string
+	// Chroot jails the services that talk to milters, as Debian does.
+	Chroot bool
+}
+
+// Postfix is a running instance.
+type Postfix struct {
+	dir  string
+	sink *sink
+}
+
+// Start runs Postfix until the test ends. It skips the test on a machine that
+// cannot, except in CI.
+func Start(t testing.TB, options Options) *Postfix {
+	t.Helper()
+	require(t)
+
+	// Postfix's own user cannot enter t.TempDir, and perhaps not TMPDIR, whose
+	// name may also be too long for a socket.
+	dir, err := os.MkdirTemp("/tmp", "postfixtest")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	check(t, os.Chmod(dir, 0o755))
+	p := &Postfix{dir: dir, sink: startSink(t)}
+
+	chroot := "n"
+	if options.Chroot {
+		chroot = "y"
+	}
+	for _, name := range []string{"etc", "queue"} {
+		check(t, os.Mkdir(p.path(name), 0o755))
+		check(t, os.Chmod(p.path(name), 0o755))
+	}
+	p.configure(t, "main.cf", fmt.Sprintf(mainCF, dir, p.sink.port)+options.MainCF+"\n")
+	p.configure(t, "master.cf", fmt.Sprintf(masterCF, chroot))
+	p.Run(t, "postfix", "check") // This makes the queue's folders.
+	p.startMaster(t)
+	return p
+}
+
+func require(t testing.TB) {
+	t.Helper()
+	_, err := exec.LookPath(program("postfix"))
+	if err == nil && os.Geteuid() == 0 {
+		return
+	}
+	const need = "this test needs Postfix installed, and must run as root"
+	if os.Getenv("CI") == "true" {
+		t.Fatal(need)
+	}
+	t.Skip(need)
+}
+
+// program finds a Postfix command, which is often not on the PATH.
+func program(name string) string {
+	if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	return "/usr/sbin/" + name
+}
+
+func (p *Postfix) configure(t testing.TB, name, content string) {
+	t.Helper()
+	path := p.path("etc", name)
+	check(t, os.WriteFile(path, []byte(content), 0o644))
+	check(t, os.Chmod(path, 0o644))
+	// Postfix waits for a file that has only just been written to settle.
+	past := time.Now().Add(-time.Minute)
+	check(t, os.Chtimes(path, past, past))
+}
+
+// startMaster runs Postfix as our own child, so that stopping it cannot touch
+// another instance. Should the test crash, it exits by itself within the hour.
+func (p *Postfix) startMaster(t testing.TB) {
+	t.Helper()
+	daemons := strings.TrimSpace(p.Run(t, "postconf", "-h", "daemon_directory"))
+	master := exec.Command(filepath.Join(daemons, "master"), "-c", p.path("etc"), "-e", "3600")
+	check(t, master.Start())
+	t.Cleanup(func() {
+		master.Process.Signal(syscall.SIGTERM)
+		master.Wait()
+		if t.Failed() {
+			log := p.Log()
+			t.Logf("end of the Postfix log:\n%s", log[max(0, len(log)-6000):])
+		}
+	})
+	await(t, "Postfix to listen", func() bool {
+		conn, err := p.connect()
+		if err == nil {
+			conn.Close()
+		}
+		return err == nil
+	})
+}
+
+func (p *Postfix) connect() (net.Conn, error) {
+	return net.Dial("unix", p.path("queue", "public", "smtpd"))
+}
+
+func (p *Postfix) path(names ...string) string {
+	return filepath.Join(p.dir, filepath.Join(names...))
+}
+
+// QueueDir returns the queue directory, which is also the chroot.
+func (p *Postfix) QueueDir() string { return p.path("queue") }
+
+// Log returns the mail log so far.
+func (p *Postfix) Log() string {
+	log, _ := os.ReadFile(p.path("mail.log"))
+	return string(log)
+}
+
+// Run runs a Postfix command on this instance and returns all its output.
+func (p *Postfix) Run(t testing.TB, name string, args ...string) string {
+	t.Helper()
+	return p.run(t, nil, name, args...)
+}
+
+func (p *Postfix) run(t testing.TB, input []byte, name string, args ...string) string {
+	t.Helper()
+	command := exec.Command(program(name), args...)
+	command.Env = append(os.Environ(), "MAIL_CONFIG="+p.path("etc"))
+	command.Stdin = bytes.NewReader(input)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, output, p.Log())
+	}
+	return string(output)
+}
+
+// AwaitLog waits for the log to match a regular expression, and returns the
+// first match and its groups.
+func (p *Postfix) AwaitLog(t testing.TB, pattern string) []string {
+	t.Helper()
+	re := regexp.MustCompile(pattern)
+	var match []string
+	await(t, "the Postfix log to match "+pattern, func() bool {
+		match = re.FindStringSubmatch(p.Log())
+		return match != nil
+	})
+	return match
+}
+
+// Sendmail submits a message as a local program would, and returns its queue
+// id. It finds that by the sender, so use each sender once.
+func (p *Postfix) Sendmail(t testing.TB, sender string, recipients []string, message []byte) string {
+	t.Helper()
+	message = bytes.ReplaceAll(message, []byte("\r\n"), []byte("\n"))
+	p.run(t, message, "sendmail", append([]string{"-i", "-f", sender, "--"}, recipients...)...)
+	return p.AwaitLog(t, `(\w+): uid=0 from=<`+regexp.QuoteMeta(sender)+`>`)[1]
+}
+
+// Held waits until a queued message is either in the hold queue or delivered,
+// and reports which.
+func (p *Postfix) Held(t testing.TB, queueID string) bool {
+	t.Helper()
+	var held bool
+	await(t, "message "+queueID+" to be held or delivered", func() bool {
+		_, err := os.Stat(p.path("queue", "hold", queueID))
+		held = err == nil
+		_, delivered := p.sink.find(queueID)
+		return held || delivered
+	})
+	return held
+}
+
+// Release lets held messages go, as an administrator would.
+func (p *Postfix) Release(t testing.TB, queueIDs ...string) {
+	t.Helper()
+	p.run(t, []byte(strings.Join(queueIDs, "\n")+"\n"), "postsuper", "-H", "-")
+	p.Run(t, "postqueue", "-f")
+}
+
+// Delivered waits for a message to reach the sink.
+func (p *Postfix) Delivered(t testing.TB, queueID string) Delivery {
+	t.Helper()
+	var delivery Delivery
+	await(t, "message "+queueID+" to be delivered", func() (found bool) {
+		delivery, found = p.sink.find(queueID)
+		return found
+	})
+	return delivery
+}
+
+func await(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	tick := time.NewTicker(2 * time.Millisecond)
+	defer tick.Stop()
+	for deadline := time.Now().Add(patience); !happened(); <-tick.C {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

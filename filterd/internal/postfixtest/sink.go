@@ -1,0 +1,110 @@
+package postfixtest
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"net"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Delivery is a message as the next server received it.
+type Delivery struct {
+	Recipients []string
+	// Message is exact, but for the Received header that Postfix put on top.
+	Message []byte
+}
+
+// sink is the SMTP server that Postfix relays to.
+type sink struct {
+	port int
+
+	mu        sync.Mutex
+	byQueueID map[string]Delivery
+}
+
+var (
+	ownReceived = regexp.MustCompile(`\AReceived:.*\n(?:[ \t].*\n)*`)
+	receivedID  = regexp.MustCompile(`\sid (\w+)`)
+)
+
+func startSink(t testing.TB) *sink {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	t.Cleanup(func() { listener.Close() })
+	s := &sink{port: listener.Addr().(*net.TCPAddr).Port, byQueueID: make(map[string]Delivery)}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go s.serve(conn)
+		}
+	}()
+	return s
+}
+
+func (s *sink) serve(conn net.Conn) {
+	defer conn.Close()
+	in := bufio.NewReader(conn)
+	var recipients []string
+	for reply := "220 sink.example.test"; ; {
+		io.WriteString(conn, reply+"\r\n")
+		line, err := in.ReadString('\n')
+		if err != nil {
+			return
+		}
+		reply = "250 ok"
+		switch line[:min(len(line), 4)] {
+		case "EHLO":
+			// Without these Postfix would re-encode or bounce some mail.
+			reply = "250-sink.example.test\r\n250-8BITMIME\r\n250 SMTPUTF8"
+		case "MAIL":
+			recipients = nil
+		case "RCPT":
+			recipients = append(recipients, line[strings.Index(line, "<")+1:strings.LastIndex(line, ">")])
+		case "DATA":
+			io.WriteString(conn, "354 go on\r\n")
+			message, err := readData(in)
+			if err != nil {
+				return
+			}
+			s.keep(recipients, message)
+		case "QUIT":
+			reply = "221 bye"
+		}
+	}
+}
+
+// readData leaves line endings as they are, unlike net/textproto.
+func readData(in *bufio.Reader) ([]byte, error) {
+	var message []byte
+	for {
+		line, err := in.ReadBytes('\n')
+		if err != nil || string(line) == ".\r\n" {
+			return message, err
+		}
+		message = append(message, bytes.TrimPrefix(line, []byte("."))...)
+	}
+}
+
+func (s *sink) keep(recipients []string, message []byte) {
+	received := ownReceived.Find(message)
+	if id := receivedID.FindSubmatch(received); id != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.byQueueID[string(id[1])] = Delivery{Recipients: recipients, Message: message[len(received):]}
+	}
+}
+
+func (s *sink) find(queueID string) (Delivery, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delivery, found := s.byQueueID[queueID]
+	return delivery, found
+}
