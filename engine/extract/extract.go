@@ -1,53 +1,47 @@
-// Package extract reduces messages, pages and files to text.
+// Package extract reduces messages, pages and files to the text that their
+// reader would see. What may hold text but cannot be read is listed as
+// unscannable, so nothing here returns an error. A document's strings never
+// alias the input.
 package extract
 
 import (
+	"bytes"
 	"context"
-	"net/http"
-	"strings"
 	"unicode/utf8"
 
 	"filterd/engine"
+	"filterd/engine/extract/internal/charset"
+	"filterd/engine/extract/internal/mimepart"
 )
 
-// Message reads a mail message.
+// Message reads a mail message, with LF or CRLF line ends.
 func Message(ctx context.Context, raw []byte, limits Limits) engine.Document {
-	head, body, _ := strings.Cut(strings.ReplaceAll(string(raw), "\r\n", "\n"), "\n\n")
-	doc := plain([]byte(body), limits.MessageSize-int64(len(raw)-len(body)))
-	for line := range strings.Lines(head) {
-		if s, ok := strings.CutPrefix(line, "Subject:"); ok {
-			doc.Parts = append(doc.Parts, engine.Part{Name: "subject", Text: strings.TrimSpace(s)})
+	return read(ctx, limits, len(raw), limits.MessageSize, func(r *reader, _ *slot) {
+		if mimepart.StartsMailbox(raw) {
+			_, raw, _ = bytes.Cut(raw, []byte("\n"))
 		}
-	}
-	if h := strings.ToLower(head); strings.Contains(h, "multipart/") || strings.Contains(h, "base64") {
-		doc.Unscannable = []engine.Unscannable{{Part: "body", Reason: ReasonUnsupportedFormat}}
-	}
-	return doc
+		r.message(place{}, raw, false)
+	})
 }
 
-// File reads a file.
+// File reads a message, a page or a text, told apart by content and by name.
+// A plain UTF-8 text is kept byte for byte, so its offsets are the file's.
 func File(ctx context.Context, name string, data []byte, limits Limits) engine.Document {
-	return plain(data, limits.MessageSize)
-}
-
-// Page reads an HTTP response body.
-func Page(ctx context.Context, header http.Header, body []byte, limits Limits) engine.Document {
-	return plain(body, limits.PageSize)
-}
-
-// IsText reports whether a response of this type should be scanned.
-func IsText(contentType string) bool {
-	t, _, _ := strings.Cut(strings.ToLower(contentType), ";")
-	return t == "" || strings.HasSuffix(t, "json") || strings.HasSuffix(t, "xml") ||
-		strings.HasPrefix(t, "text/") && t != "text/css" && t != "text/javascript"
-}
-
-func plain(data []byte, limit int64) engine.Document {
-	switch {
-	case int64(len(data)) > limit:
-		return engine.Document{Unscannable: []engine.Unscannable{{Part: "body", Reason: ReasonTooLarge}}}
-	case !utf8.Valid(data):
-		return engine.Document{Unscannable: []engine.Unscannable{{Part: "body", Reason: ReasonUnsupportedFormat}}}
-	}
-	return engine.Document{Parts: []engine.Part{{Name: "body", Text: string(data)}}}
+	return read(ctx, limits, len(data), limits.MessageSize, func(r *reader, body *slot) {
+		c := content{data: data, formats: formatOfName(name), sniff: true}
+		if text, found := charset.CutBOM(data); found {
+			c.data, c.charset = text, "utf-8"
+		}
+		if c.formats == formatMessage || sniffFormat(c.data) == formatMessage {
+			r.mailbox(place{}, c.data)
+			return
+		}
+		if c.formats == formatJSON && bytes.IndexByte(data, '\\') < 0 {
+			c.formats = formatPlain // no escape hides a word
+		}
+		if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+			c.verbatim = data
+		}
+		r.content(body, c)
+	})
 }

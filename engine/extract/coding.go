@@ -1,0 +1,102 @@
+package extract
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	maxCodings = 5
+	// maxZstdWindow is four times what browsers accept (RFC 9659).
+	maxZstdWindow = 32 << 20
+)
+
+var errUnknownCoding = errors.New("unknown content coding")
+
+// decompress undoes the content codings, and returns whatever can be read.
+func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
+	codings := strings.FieldsFunc(strings.ToLower(strings.Join(fields, ",")), func(c rune) bool { return c == ',' || c <= ' ' })
+	codings = slices.DeleteFunc(codings, func(c string) bool { return c == "identity" })
+	if len(codings) > maxCodings {
+		r.fail(s, ReasonTooDeep)
+		return nil
+	}
+	for _, coding := range slices.Backward(codings) {
+		data, err := inflate(r.ctx, coding, body, min(r.limits.DecodedSize-r.decoded, math.MaxInt64-1)+1)
+		switch {
+		case !r.inTime(s) || !r.spend(s, len(data)):
+			return nil
+		case err == nil:
+		case errors.Is(err, errUnknownCoding):
+			r.fail(s, ReasonUnknownEncoding)
+			continue // as browsers do
+		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+			r.fail(s, ReasonTooLarge)
+		case len(data) == 0:
+			r.fail(s, ReasonCorrupt)
+			continue // it may never have been compressed
+		case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, gzip.ErrHeader):
+			// It ends early or junk follows it: a browser shows the same text.
+		default:
+			r.fail(s, ReasonCorrupt)
+		}
+		body = data
+	}
+	return body
+}
+
+// inflate returns up to limit bytes, including those decoded before an error.
+func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]byte, error) {
+	var (
+		src     = bytes.NewReader(body)
+		decoder io.Reader
+		err     error
+	)
+	switch coding {
+	case "gzip", "x-gzip":
+		decoder, err = gzip.NewReader(src)
+	case "deflate":
+		// Some servers leave out the zlib wrapper.
+		if decoder, err = zlib.NewReader(src); err != nil {
+			decoder, err = flate.NewReader(bytes.NewReader(body)), nil
+		}
+	case "br":
+		decoder = brotli.NewReader(src)
+	case "zstd":
+		var z *zstd.Decoder
+		if z, err = zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
+			defer z.Close()
+		}
+		decoder = z
+	default:
+		err = errUnknownCoding
+	}
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(contextReader{ctx, decoder}, limit))
+}
+
+// contextReader stops reading when its context ends.
+type contextReader struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (c contextReader) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Reader.Read(p)
+}

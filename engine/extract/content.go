@@ -1,0 +1,180 @@
+package extract
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"filterd/engine/extract/internal/charset"
+	"filterd/engine/extract/internal/markup"
+	"filterd/engine/extract/internal/mimepart"
+)
+
+// content is the bytes of one part, page or file, with what is claimed of them.
+type content struct {
+	data      []byte
+	mediaType string
+	charset   string
+	// formats holds what the type and the name suggest. Where they disagree,
+	// either may decide what the reader sees, so each reading is taken.
+	formats format
+	sniff   bool // also read it as whatever it looks like
+	// shown means that it is displayed as text even if it is something else.
+	shown         bool
+	flowed, delSp bool
+	verbatim      []byte // if set, the plain reading
+}
+
+// content reads any one thing, going by what it holds.
+func (r *reader) content(s *slot, c content) {
+	if text, found := charset.CutBOM(c.data); found {
+		c.data, c.charset = text, "utf-8"
+	} else if charset.IsWide(c.charset) && !identify(c.data, c.mediaType).recognised() {
+		c.data, _ = charset.Decode(c.data, c.charset)
+		c.charset = "utf-8"
+	}
+	if c.sniff {
+		c.formats |= sniffFormat(c.data)
+	}
+	if c.mediaType == "message/partial" {
+		r.fail(s, ReasonUnsupportedFormat) // the rest is in other messages
+	}
+	// A message may hold binary parts, which are judged one by one.
+	if c.formats&formatMessage != 0 {
+		r.mailbox(r.inside(s), c.data)
+		if c.formats &^= formatMessage; c.formats == 0 {
+			return
+		}
+	}
+
+	// Readers for documents and archives belong in this switch.
+	claimsText := c.formats != 0
+	switch identify(c.data, c.mediaType) {
+	case kindText:
+		r.textual(s, c)
+		return
+	case kindSignature:
+	case kindMedia:
+		c.shown = claimsText // a picture's first bytes can be put before any text
+	case kindEncrypted:
+		r.fail(s, ReasonEncrypted)
+	case kindDocument:
+		r.fail(s, ReasonUnsupportedFormat)
+	case kindUnknown:
+		r.fail(s, ReasonUnsupportedFormat)
+		c.shown = claimsText
+	}
+	if c.shown {
+		r.textual(s, c)
+	}
+}
+
+// textual reads text in each of its formats.
+func (r *reader) textual(s *slot, c content) {
+	if c.formats == 0 {
+		c.formats = formatPlain
+	}
+	if c.charset == "" && c.formats&(formatHTML|formatXHTML|formatXML) != 0 &&
+		(!utf8.Valid(c.data) || bytes.IndexByte(c.data, '\x1b') >= 0) {
+		c.charset = charset.InMarkup(c.data)
+	}
+	decode := func(data []byte) []byte {
+		text, known := charset.Decode(data, c.charset)
+		if !known {
+			r.fail(s, ReasonUnknownCharset)
+		}
+		return text
+	}
+	text := decode(c.data)
+	for f := formatPlain; f <= c.formats; f <<= 1 {
+		var out string
+		switch f & c.formats {
+		case formatPlain:
+			switch {
+			case c.verbatim != nil:
+				out = string(c.verbatim)
+			case c.flowed:
+				out = plainText(mimepart.Unflow(text, c.delSp))
+			default:
+				out = plainText(text)
+			}
+		case formatHTML:
+			out = r.markup(s, text, markup.HTML)
+		case formatXHTML:
+			out = r.markup(s, text, markup.XHTML)
+		case formatXML:
+			out = r.markup(s, text, xmlDialect(text))
+		case formatJSON:
+			out = jsonText(text)
+		case formatEvents:
+			out = eventText(text)
+		case formatCalendar:
+			// Folds fall inside characters, so they go before decoding.
+			out = r.calendar(s, decode(unfoldCalendar(c.data)))
+		}
+		r.add(s, out)
+		r.embedded(s, out)
+	}
+}
+
+func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) string {
+	text, err := markup.Text(r.ctx, src, dialect)
+	switch {
+	case errors.Is(err, markup.ErrTooLarge):
+		r.fail(s, ReasonTooLarge)
+	case errors.Is(err, markup.ErrTooDeep):
+		r.fail(s, ReasonTooDeep)
+	case err != nil:
+		r.stop(s, ReasonTimeout)
+	}
+	return text
+}
+
+// embedded deals with ciphertext and files that were pasted into text.
+func (r *reader) embedded(s *slot, text string) {
+	if mimepart.HasLine(text, "-----BEGIN PGP MESSAGE-----") || mimepart.HasLine(text, "-----BEGIN AGE ENCRYPTED FILE-----") {
+		r.fail(s, ReasonEncrypted)
+	}
+	if mimepart.HasOtherEncoding(text) {
+		r.fail(s, ReasonUnknownEncoding)
+	}
+	for name, data := range mimepart.Uuencoded(text) {
+		if r.stopped {
+			return
+		}
+		r.attached(s, name, data)
+	}
+}
+
+// attached reads a file that was decoded from the text of another part.
+func (r *reader) attached(in *slot, name string, data []byte) {
+	s := r.inside(in).slot(partName(name, "application/octet-stream"))
+	r.guard(s, func() {
+		if r.enter(s) && r.spend(s, len(data)) {
+			r.content(s, content{data: data, formats: formatOfName(name), sniff: true})
+		}
+	})
+}
+
+// plainText copies text with "\n" line ends, and without NULs, which are not
+// shown and so must not split words.
+func plainText(text []byte) string {
+	if bytes.IndexByte(text, 0) >= 0 {
+		text = bytes.ReplaceAll(text, []byte{0}, nil)
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		line, rest, found := bytes.Cut(text, []byte("\r"))
+		out.Write(line)
+		if !found {
+			return out.String()
+		}
+		// Converting line ends twice gives CR CR LF, which is still one line end.
+		if !bytes.HasPrefix(rest, []byte("\n")) && !bytes.HasPrefix(rest, []byte("\r\n")) {
+			out.WriteByte('\n')
+		}
+		text = rest
+	}
+}

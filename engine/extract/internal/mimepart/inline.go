@@ -1,0 +1,88 @@
+package mimepart
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+var uuBegin = regexp.MustCompile(`^begin(-base64)? [0-7]{3,4} +(\S.*)`)
+
+// Uuencoded yields the name and content of each uuencoded file in text, which
+// some clients show as attachments.
+func Uuencoded(text string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for {
+			i := strings.Index(text, "begin")
+			if i < 0 {
+				return
+			}
+			startsLine := i == 0 || text[i-1] == '\n'
+			var line string
+			line, text, _ = strings.Cut(text[i:], "\n")
+			if !startsLine {
+				continue
+			}
+			m := uuBegin.FindStringSubmatch(strings.TrimSpace(line[:min(len(line), 1024)]))
+			if m == nil {
+				continue
+			}
+			var data []byte
+			if m[1] == "" {
+				data, text = cutUuencoded(text)
+			} else {
+				line, text, _ = strings.Cut(text, "\n====")
+				data = appendBase64(nil, []byte(line))
+			}
+			if len(data) > 0 && !yield(m[2], data) {
+				return
+			}
+		}
+	}
+}
+
+// cutUuencoded decodes lines until one is not uuencoded, as "end" is not.
+func cutUuencoded(text string) (data []byte, rest string) {
+	for text != "" {
+		line, next, _ := strings.Cut(text, "\n")
+		line = strings.TrimRight(line, "\r")
+		if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '`' }) {
+			break
+		}
+		text = next
+		// Trailing spaces, which stand for zero, get lost in transit.
+		var sextets [4 * 21]byte
+		for i := 1; i < len(line) && i <= len(sextets); i++ {
+			sextets[i-1] = (line[i] - ' ') & 63
+		}
+		if line == "" {
+			continue
+		}
+		// Believing the length of a very short line would let input grow.
+		size := min(int((line[0]-' ')&63), len(line)+2)
+		for i := range size {
+			at, shift := i/3*4+i%3, 2*(i%3+1)
+			data = append(data, sextets[at]<<shift|sextets[at+1]>>(6-shift))
+		}
+	}
+	return data, text
+}
+
+// HasOtherEncoding reports whether text holds a BinHex or yEnc file.
+func HasOtherEncoding(text string) bool {
+	return HasLine(text, "(This file must be converted with BinHex") || HasLine(text, "=ybegin ")
+}
+
+// HasLine reports whether a line of text starts with prefix, after any quoting.
+func HasLine(text, prefix string) bool {
+	for {
+		i := strings.Index(text, prefix)
+		if i < 0 {
+			return false
+		}
+		if before := strings.TrimRight(text[:i], "> \t"); before == "" || before[len(before)-1] == '\n' {
+			return true
+		}
+		_, text, _ = strings.Cut(text[i:], "\n")
+	}
+}

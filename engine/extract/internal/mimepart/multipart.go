@@ -1,0 +1,75 @@
+package mimepart
+
+import (
+	"bytes"
+	"iter"
+)
+
+// Role says where in a multipart a piece lies.
+type Role int
+
+// Clients differ on whether they show what lies outside the parts.
+const (
+	Preamble Role = iota
+	Part
+	Epilogue
+)
+
+// Split yields the pieces of a multipart body. It needs no closing delimiter,
+// and carries on after one. If loose, any line that starts like a delimiter is
+// one, as some clients have it.
+func Split(body []byte, boundary string, loose bool) iter.Seq2[Role, []byte] {
+	return func(yield func(Role, []byte) bool) {
+		role, start := Preamble, 0
+		for at := nextDashes(body, 0); at >= 0; at = nextDashes(body, at+1) {
+			line, rest := cutLine(body[at+2:])
+			if len(line) < len(boundary) || string(line[:len(boundary)]) != boundary {
+				continue
+			}
+			tail, closing := bytes.CutPrefix(line[len(boundary):], []byte("--"))
+			if !loose && len(bytes.TrimSpace(tail)) > 0 {
+				continue
+			}
+			// The line end before a delimiter belongs to it.
+			piece := bytes.TrimSuffix(bytes.TrimSuffix(body[start:at], []byte("\n")), []byte("\r"))
+			if !yield(role, piece) {
+				return
+			}
+			if role, start = Part, len(body)-len(rest); closing {
+				role = Epilogue
+			}
+		}
+		yield(role, body[start:])
+	}
+}
+
+// GuessBoundary returns the boundary of the first line in body that looks like
+// a delimiter and has a part's header after it, or "".
+func GuessBoundary(body []byte) string {
+	for at := nextDashes(body, 0); at >= 0; at = nextDashes(body, at+1) {
+		line, rest := cutLine(body[at+2:])
+		next, _ := cutLine(rest)
+		if name := fieldName(next); IsContentField(name) || Is(name, "mime-version") {
+			return string(bytes.TrimRight(line, " \t"))
+		}
+	}
+	return ""
+}
+
+// nextDashes finds the first line at or after from that starts with "--".
+func nextDashes(body []byte, from int) int {
+	// Searching for a dash skips base64 far faster than going line by line.
+	for {
+		i := bytes.Index(body[from:], []byte("--"))
+		if i < 0 {
+			return -1
+		}
+		if from += i; from == 0 || body[from-1] == '\n' {
+			return from
+		}
+		if i = bytes.IndexByte(body[from:], '\n'); i < 0 {
+			return -1
+		}
+		from += i
+	}
+}

@@ -1,0 +1,132 @@
+package mimepart
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+)
+
+// DecodeBase64 skips stray characters and carries on after padding. Mailing
+// lists append plain footers to encoded bodies: such text is returned apart.
+func DecodeBase64(body []byte) (data, footer []byte) {
+	data = make([]byte, base64.RawStdEncoding.DecodedLen(len(body))+3)
+	if n, err := base64.StdEncoding.Decode(data, body); err == nil {
+		return data[:n], nil
+	}
+	for rest := body; len(rest) > 0; {
+		line, next := cutLine(rest)
+		if bytes.ContainsFunc(bytes.TrimSpace(line), func(r rune) bool { return r != '=' && sextet(r) < 0 }) {
+			if isProse(rest) {
+				body, footer = body[:len(body)-len(rest)], rest
+			}
+			break
+		}
+		rest = next
+	}
+	return appendBase64(data[:0], body), footer
+}
+
+// isProse tells writing from damaged base64, where half the letters are
+// capitals, or where there are no spaces between them.
+func isProse(s []byte) bool {
+	var upper, lower, spaces int
+	for _, c := range s {
+		switch {
+		case 'A' <= c && c <= 'Z':
+			upper++
+		case 'a' <= c && c <= 'z':
+			lower++
+		case c == ' ':
+			spaces++
+		}
+	}
+	return lower > 3*upper || upper > 3*lower && spaces*12 > upper
+}
+
+func appendBase64(dst, src []byte) []byte {
+	var bits, count uint
+	for _, c := range src {
+		if v := sextet(rune(c)); v >= 0 {
+			bits, count = bits<<6|uint(v), count+6
+			if count >= 8 {
+				count -= 8
+				dst = append(dst, byte(bits>>count))
+			}
+		} else if c == '=' {
+			count = 0
+		}
+	}
+	return dst
+}
+
+func sextet(r rune) rune {
+	switch {
+	case 'A' <= r && r <= 'Z':
+		return r - 'A'
+	case 'a' <= r && r <= 'z':
+		return r - 'a' + 26
+	case '0' <= r && r <= '9':
+		return r - '0' + 52
+	case r == '+':
+		return 62
+	case r == '/':
+		return 63
+	}
+	return -1
+}
+
+// DecodeQuotedPrintable keeps whatever is not a valid escape as it stands.
+func DecodeQuotedPrintable(body []byte) []byte {
+	data := make([]byte, 0, len(body))
+	for line := range bytes.Lines(body) {
+		// Spaces after a soft break were added in transit.
+		if joined, soft := bytes.CutSuffix(bytes.TrimRight(line, " \t\r\n"), []byte("=")); soft {
+			line = joined
+		}
+		data = appendUnescaped(data, line, '=')
+	}
+	return data
+}
+
+// appendUnescaped decodes each mark that two hexadecimal digits follow.
+func appendUnescaped(dst, src []byte, mark byte) []byte {
+	for {
+		i := bytes.IndexByte(src, mark)
+		if i < 0 || len(src)-i < 3 {
+			return append(dst, src...)
+		}
+		var c [1]byte
+		if _, err := hex.Decode(c[:], src[i+1:i+3]); err != nil {
+			dst, src = append(dst, src[:i+1]...), src[i+1:]
+			continue
+		}
+		dst, src = append(append(dst, src[:i]...), c[0]), src[i+3:]
+	}
+}
+
+// Unflow joins the soft line breaks of format=flowed text (RFC 3676).
+func Unflow(text []byte, deleteSpace bool) []byte {
+	out := make([]byte, 0, len(text)+1)
+	open := -1 // quote depth of the line being continued
+	for len(text) > 0 {
+		var line []byte
+		line, text = cutLine(text)
+		depth := len(line) - len(bytes.TrimLeft(line, ">"))
+		if open >= 0 && depth != open {
+			out = append(out, '\n')
+		}
+		content := bytes.TrimPrefix(line[depth:], []byte(" "))
+		if depth == open || depth == 0 {
+			line = content
+		}
+		out = append(out, line...)
+		if open = -1; !bytes.HasSuffix(content, []byte(" ")) || string(content) == "-- " {
+			out = append(out, '\n')
+			continue
+		}
+		if open = depth; deleteSpace {
+			out = out[:len(out)-1]
+		}
+	}
+	return out
+}

@@ -1,0 +1,96 @@
+package extract
+
+import (
+	"bytes"
+	"encoding/hex"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// jsonText returns each string as a paragraph. It checks no syntax, since a
+// browser shows broken JSON too, and keeps any words between the strings.
+func jsonText(text []byte) string {
+	out := make(paragraphs, 0, len(text))
+	out.addJSON(text)
+	return plainText(out)
+}
+
+func (p *paragraphs) addJSON(text []byte) {
+	var value []byte
+	for len(text) > 0 {
+		var between []byte
+		between, text, _ = bytes.Cut(text, []byte(`"`))
+		switch between = bytes.Trim(between, "{}[]:, \t\r\n"); string(between) {
+		case "true", "false", "null":
+		default:
+			p.add(between)
+		}
+		value, text = cutJSONString(value[:0], text)
+		p.add(value)
+	}
+}
+
+// cutJSONString appends to dst the string that starts text, up to its closing quote.
+func cutJSONString(dst, text []byte) (value, rest []byte) {
+	for {
+		i := bytes.IndexAny(text, `"\`)
+		if i < 0 {
+			return append(dst, text...), nil
+		}
+		dst = append(dst, text[:i]...)
+		if text[i] == '"' || i+1 == len(text) {
+			return dst, text[i+1:]
+		}
+		text = text[i:]
+		if r, ok := unicodeEscape(text); ok {
+			text = text[6:]
+			if low, ok := unicodeEscape(text); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
+				r, text = utf16.DecodeRune(r, low), text[6:]
+			}
+			dst = utf8.AppendRune(dst, r)
+		} else if j := bytes.IndexByte([]byte(`"\/nrtfb`), text[1]); j >= 0 {
+			dst, text = append(dst, "\"\\/\n\r\t  "[j]), text[2:]
+		} else {
+			dst, text = append(dst, '\\'), text[1:]
+		}
+	}
+}
+
+func unicodeEscape(text []byte) (r rune, ok bool) {
+	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
+		return 0, false
+	}
+	var unit [2]byte
+	_, err := hex.Decode(unit[:], text[2:6])
+	return rune(unit[0])<<8 | rune(unit[1]), err == nil
+}
+
+// eventText returns the data of each server-sent event as a paragraph, or its
+// strings if it is JSON.
+func eventText(text []byte) string {
+	var (
+		out  paragraphs
+		data []byte
+	)
+	dispatch := func() {
+		if data = bytes.TrimSpace(data); len(data) > 0 && bytes.IndexByte([]byte(`{["`), data[0]) >= 0 {
+			out.addJSON(data)
+		} else {
+			out.add(data)
+		}
+		data = data[:0]
+	}
+	for line := range bytes.Lines([]byte(plainText(text))) {
+		switch field, value, _ := bytes.Cut(line, []byte(":")); string(field) {
+		case "\n":
+			dispatch()
+		case "data":
+			data = append(data, bytes.TrimPrefix(value, []byte(" "))...)
+		case "", "id", "event", "retry":
+		default:
+			data = append(data, line...) // not an event stream after all
+		}
+	}
+	dispatch()
+	return plainText(out)
+}

@@ -1,0 +1,142 @@
+package extract
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"filterd/engine"
+)
+
+// reader gathers one document and holds it to its limits.
+type reader struct {
+	ctx    context.Context
+	limits Limits
+	doc    engine.Document
+	// names holds each name in use, with the last number given to a repeat of it.
+	names   map[string]int
+	parts   int
+	decoded int64 // bytes made by decoding, or read a second time
+	text    int64
+	stopped bool // the rest goes unread, and the document says so
+}
+
+// place is a position in the tree of a message.
+type place struct {
+	prefix string // such as "fwd.eml/"
+	depth  int
+}
+
+func (p place) slot(base string) *slot { return &slot{place: p, base: base} }
+
+func (p place) deeper() place { return place{p.prefix, p.depth + 1} }
+
+// slot is a part that is being read. It takes a name only once it has something
+// to show, so that pictures and empty parts leave no gaps in the numbering.
+type slot struct {
+	place
+	base, name     string
+	filled, failed bool
+}
+
+// read runs fill on an input of the given size, unless that is over max.
+func read(ctx context.Context, limits Limits, size int, max int64, fill func(r *reader, body *slot)) engine.Document {
+	r := &reader{ctx: ctx, limits: limits, names: map[string]int{}}
+	body := place{}.slot("body")
+	r.guard(body, func() {
+		if int64(size) > max {
+			r.fail(body, ReasonTooLarge)
+		} else if r.inTime(body) {
+			fill(r, body)
+		}
+	})
+	return r.doc
+}
+
+// guard keeps a panic to one part. The value is dropped, as it may quote text.
+func (r *reader) guard(s *slot, read func()) {
+	defer func() {
+		if recover() != nil {
+			r.fail(s, ReasonCorrupt)
+		}
+	}()
+	read()
+}
+
+func (r *reader) inTime(s *slot) bool {
+	if r.ctx.Err() != nil {
+		r.stop(s, ReasonTimeout)
+	}
+	return !r.stopped
+}
+
+// enter counts one more part and reports whether it may be read.
+func (r *reader) enter(s *slot) bool {
+	if r.parts++; r.parts > r.limits.Parts {
+		r.stop(s, ReasonTooManyParts)
+	}
+	if !r.inTime(s) {
+		return false
+	}
+	if s.depth > r.limits.Depth {
+		r.fail(s, ReasonTooDeep)
+		return false
+	}
+	return true
+}
+
+// spend reports whether size more bytes may be decoded.
+func (r *reader) spend(s *slot, size int) bool {
+	if int64(size) > r.limits.DecodedSize-r.decoded {
+		r.fail(s, ReasonTooLarge)
+		return false
+	}
+	r.decoded += int64(size)
+	return true
+}
+
+// add records text. A second reading of the same slot becomes a part of its own.
+func (r *reader) add(s *slot, text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	if int64(len(text)) > r.limits.DecodedSize-r.text {
+		r.fail(s, ReasonTooLarge)
+		return
+	}
+	r.text += int64(len(text))
+	if s.filled {
+		s = s.slot(s.base)
+	}
+	s.filled = true
+	r.doc.Parts = append(r.doc.Parts, engine.Part{Name: r.name(s), Text: text})
+}
+
+// fail records the first reason for which some of a slot went unread.
+func (r *reader) fail(s *slot, reason string) {
+	if !s.failed {
+		s.failed = true
+		r.doc.Unscannable = append(r.doc.Unscannable, engine.Unscannable{Part: r.name(s), Reason: reason})
+	}
+}
+
+func (r *reader) stop(s *slot, reason string) {
+	if !r.stopped {
+		r.stopped = true
+		r.fail(s, reason)
+	}
+}
+
+func (r *reader) name(s *slot) string {
+	if s.name == "" {
+		first := s.prefix + s.base
+		for s.name = first; r.names[s.name] > 0; s.name = first + "." + strconv.Itoa(r.names[first]) {
+			r.names[first]++
+		}
+		r.names[s.name] = 1
+	}
+	return s.name
+}
+
+// inside returns the place of what a slot contains.
+func (r *reader) inside(s *slot) place { return place{r.name(s) + "/", s.depth + 1} }
