@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/lexicon"
+	"filterd/engine/internal/salience"
+)
+
+// The stages share one scale, in bands, so that a window that goes on to a
+// later verdict never scores lower for it.
+const (
+	// clearedBand holds the windows that the light stage clears.
+	clearedBand = 0.001
+	// certainBand starts above every heavy score.
+	certainBand = 0.9999
+)
+
+// stretch is a range of tokens made of whole sentences.
+type stretch struct{ first, end int }
+
+// cascade scores a block with a model, given the hits of its markers.
+func (s *scan) cascade(d *detector, t *tally, hits []lexicon.Hit) {
+	curve := d.Model.file.Curve
+	escalate, certain := curve.Evidence(d.Thresholds.EscalateAt), curve.Evidence(d.Thresholds.CertainAt)
+	var (
+		ambiguous, settled []stretch
+		strongest          []lexicon.Hit
+		most               float64
+		marked             int32 = -1
+	)
+	// A threshold of 0 takes in the windows with no marker too.
+	if escalate == 0 && len(s.tokens) > 0 {
+		ambiguous = []stretch{{0, len(s.tokens)}}
+	}
+	s.slider.Slide(hits, d.Model.weights, func(window []lexicon.Hit, evidence float64) {
+		if evidence > most {
+			strongest, most = window, evidence
+		}
+		switch {
+		case evidence >= certain:
+			settled = s.widen(settled, window)
+			marked = s.markSentences(t, window, marked)
+		case evidence >= escalate:
+			ambiguous = s.widen(ambiguous, window)
+		}
+	})
+
+	light := curve.Score(most)
+	if len(settled) > 0 {
+		score := max(certainBand+(1-certainBand)*light, d.Thresholds.FlagAt)
+		t.offer(Flagged, Light, score, func() string { return d.explainLight(light, strongest) })
+	} else {
+		t.offer(Clean, Light, clearedBand*light, nil)
+	}
+	for _, st := range subtract(ambiguous, settled) {
+		s.escalate(d, t, st, clearedBand*light)
+	}
+}
+
+// escalate runs the heavy stage, whose score will not be less than floor.
+func (s *scan) escalate(d *detector, t *tally, st stretch, floor float64) {
+	j := d.Model.scorer.Judge(&s.scratch, &s.text, st.first, st.end, d.Thresholds.UnsureAt)
+	for _, offsets := range j.Marked {
+		t.mark(s.part, offsets[0], offsets[1])
+	}
+	score, verdict := max(min(j.Score, certainBand), floor), Clean
+	if len(j.Marked) > 0 {
+		verdict = Unsure
+		if score >= d.Thresholds.FlagAt {
+			verdict = Flagged
+		}
+	}
+	t.offer(verdict, Heavy, score, func() string { return explainHeavy(j) })
+}
+
+// widen adds the text of every window that holds all of these hits. Calls come
+// in order, so only the last stretch can overlap it.
+func (s *scan) widen(stretches []stretch, window []lexicon.Hit) []stretch {
+	first, last := window[0], window[len(window)-1]
+	slack := salience.Window - 1 - int(last.Word-first.Word)
+	n := len(stretches)
+	// Where markers are dense, the last stretch often reaches far enough already.
+	if n > 0 && stretches[n-1].end == len(s.tokens) {
+		return stretches
+	}
+	next := stretch{
+		s.text.SentenceStart(s.wordsFrom(int(first.First), -slack)),
+		s.text.SentenceEnd(s.wordsFrom(int(last.Last), slack)),
+	}
+	if n > 0 && next.first <= stretches[n-1].end {
+		stretches[n-1].end = max(stretches[n-1].end, next.end)
+		return stretches
+	}
+	return append(stretches, next)
+}
+
+// markSentences marks the sentences of the hits that lie after token marked,
+// and returns the last token that it has marked.
+func (s *scan) markSentences(t *tally, hits []lexicon.Hit, marked int32) int32 {
+	for _, hit := range hits {
+		if hit.Last > marked {
+			marked = int32(s.text.SentenceEnd(int(hit.Last)) - 1)
+			t.mark(s.part, int(s.tokens[s.text.SentenceStart(int(hit.First))].Start), int(s.tokens[marked].End))
+		}
+	}
+	return marked
+}
+
+// subtract returns what is left of one ordered list without another.
+func subtract(from, without []stretch) []stretch {
+	var rest []stretch
+	for _, st := range from {
+		for _, hole := range without {
+			if hole.end <= st.first || hole.first >= st.end {
+				continue
+			}
+			if st.first < hole.first {
+				rest = append(rest, stretch{st.first, hole.first})
+			}
+			st.first = hole.end
+		}
+		if st.first < st.end {
+			rest = append(rest, st)
+		}
+	}
+	return rest
+}
+
+func (d *detector) explainLight(score float64, window []lexicon.Hit) string {
+	var names []string
+	for _, hit := range window {
+		if name := d.Model.file.Markers[hit.ID].Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return fmt.Sprintf("%d markers within %d words (light score %.2f): %s", len(names), salience.Window, score, strings.Join(names, ", "))
+}
+
+func explainHeavy(j heavy.Judgement) string {
+	return fmt.Sprintf("weightiest terms: %s (words %.2f, CRF %.2f, CASSANDRA delta %.2f)",
+		strings.Join(j.Terms, ", "), heavy.Logistic(j.Signals.Words), heavy.Logistic(j.Signals.Chain), j.Signals.Delta)
+}

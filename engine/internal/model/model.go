@@ -1,0 +1,151 @@
+// Package model defines what training learns, and the file that holds it.
+package model
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"filterd/engine/internal/crf"
+	"filterd/engine/internal/lexicon"
+	"filterd/engine/internal/ngram"
+	"filterd/engine/internal/salience"
+)
+
+// Model is everything needed to judge text in one category.
+type Model struct {
+	Category   string     `json:"category"`
+	Thresholds Thresholds `json:"thresholds"`
+	// Data and Options record how the model was made.
+	Data    []Source `json:"data"`
+	Options Options  `json:"options"`
+
+	Markers    []Marker       `json:"markers"`
+	Curve      salience.Curve `json:"curve"`
+	Vocabulary Vocabulary     `json:"vocabulary"`
+	Passage    Passage        `json:"passage"`
+	Chain      Chain          `json:"chain"`
+	Join       Join           `json:"join"`
+}
+
+// Thresholds are those that the model was calibrated for.
+type Thresholds struct {
+	EscalateAt float64 `json:"escalate_at"`
+	CertainAt  float64 `json:"certain_at"`
+	UnsureAt   float64 `json:"unsure_at"`
+	FlagAt     float64 `json:"flag_at"`
+}
+
+// Source is a file that training read.
+type Source struct {
+	Name string `json:"name"`
+	// Role is the kind of input: corpus, benign, calibrate, hints or vectors.
+	Role      string `json:"role"`
+	SHA256    string `json:"sha256"`
+	Documents int    `json:"documents,omitempty"`
+	Positives int    `json:"positives,omitempty"`
+}
+
+// Options are the choices that training was given.
+type Options struct {
+	MinDocuments int     `json:"min_documents"`
+	FalseAlarms  float64 `json:"false_alarms"`
+}
+
+// Marker is a lemma or phrase that the light stage looks for.
+type Marker struct {
+	Name string `json:"name"`
+	// Forms are its inflections: folded words, separated by spaces.
+	Forms    []string `json:"forms"`
+	Salience float32  `json:"salience"`
+	Weight   float32  `json:"weight"`
+}
+
+// Vocabulary is what the heavy stage can recognise. Its symbols are numbered:
+// first the lemmas, then the cues.
+type Vocabulary struct {
+	// Lemmas holds each lemma, followed by its other forms after spaces. The
+	// commonest come first.
+	Lemmas []string `json:"lemmas"`
+	// Salient lists the lemmas that CASSANDRA counts as markers. It is longer
+	// than the light stage's list, and admits ambiguous words.
+	Salient []int32 `json:"salient"`
+	// Neutral words are passed over, so that they neither raise nor lower a score.
+	Neutral []string `json:"neutral"`
+	Cues    []Cue    `json:"cues"`
+}
+
+// MaxCues lets the cues of a sentence fit in one bit mask.
+const MaxCues = 32
+
+// Cue is a class of phrases that play the same part, such as verbs of saying.
+type Cue struct {
+	Name string `json:"name"`
+	// Anchor marks a cue that also bears on the sentences around its own.
+	Anchor bool `json:"anchor"`
+	// Phrases are lemmas, separated by spaces.
+	Phrases []string `json:"phrases"`
+}
+
+// Symbols returns the number of lemmas and cues.
+func (v *Vocabulary) Symbols() int { return len(v.Lemmas) + len(v.Cues) }
+
+// Passage is a logistic regression on the symbols, and pairs of symbols, in a
+// run of sentences.
+type Passage struct {
+	Bias  float32    `json:"bias"`
+	Pairs [][2]int32 `json:"pairs"`
+	// Weights holds one for each symbol, then one for each pair.
+	Weights []float32 `json:"weights"`
+}
+
+// Chain is the CRF that says where in a text the category lies.
+type Chain struct {
+	// Lemmas is how many of the commonest lemmas have a feature of their own.
+	Lemmas int `json:"lemmas"`
+	// Grams are the loaded part-of-speech n-grams.
+	Grams ngram.Loaded `json:"grams"`
+	CRF   crf.Model    `json:"crf"`
+}
+
+// Join turns the heavy stage's signals into calibrated log odds.
+type Join struct {
+	Bias       float64 `json:"bias"`
+	Passage    float64 `json:"passage"`
+	Chain      float64 `json:"chain"`
+	Delta      float64 `json:"delta"`
+	Clustering float64 `json:"clustering"`
+}
+
+// check makes sure that scoring with m cannot index out of range.
+func (m *Model) check() error {
+	v, c, t := &m.Vocabulary, &m.Chain.CRF, m.Thresholds
+	outside := func(size int) func(int32) bool {
+		return func(i int32) bool { return i < 0 || int(i) >= size }
+	}
+	switch {
+	case !slices.IsSorted([]float64{0, t.EscalateAt, t.CertainAt, 1}) || !slices.IsSorted([]float64{0, t.UnsureAt, t.FlagAt, 1}):
+		return errors.New("its thresholds are out of order")
+	case m.Curve.Half <= 0 || m.Curve.Slope <= 0 || slices.ContainsFunc(m.Markers, func(k Marker) bool { return k.Weight < 0 }):
+		return errors.New("its light score does not rise with its markers")
+	case len(v.Cues) > MaxCues || slices.ContainsFunc(v.Salient, outside(len(v.Lemmas))):
+		return errors.New("its vocabulary is inconsistent")
+	case len(m.Passage.Weights) != v.Symbols()+len(m.Passage.Pairs) ||
+		slices.ContainsFunc(m.Passage.Pairs, func(p [2]int32) bool { return slices.ContainsFunc(p[:], outside(v.Symbols())) }):
+		return errors.New("its weights do not match its vocabulary")
+	case m.Chain.Lemmas < 0 || c.Labels != 2 || len(c.Transition) != 4 || len(c.Start) != 2 || len(c.End) != 2 ||
+		len(c.Emission) != 2*int(NewLayout(m.Chain.Lemmas, len(v.Cues)).Size):
+		return errors.New("its CRF does not match its vocabulary")
+	}
+	return nil
+}
+
+// AppendTerms appends every form of every marker, with its index as the ID.
+func (m *Model) AppendTerms(terms []lexicon.Term, group int32) []lexicon.Term {
+	for id, marker := range m.Markers {
+		for _, form := range marker.Forms {
+			terms = append(terms, lexicon.Term{Words: strings.Fields(form), Group: group, ID: int32(id)})
+		}
+	}
+	return terms
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/model"
+)
+
+// Model is a trained detector for one category. It is immutable.
+type Model struct {
+	file    *model.Model
+	version string
+	weights []float32
+	scorer  *heavy.Scorer
+}
+
+// Thresholds turn a model's scores into verdicts. Each runs from 0 to 1.
+type Thresholds struct {
+	// A window whose light score is below EscalateAt is clean, and one at
+	// CertainAt or above is flagged. The heavy stage scores those between.
+	EscalateAt, CertainAt float64
+	// UnsureAt and FlagAt are the least heavy scores for those verdicts.
+	UnsureAt, FlagAt float64
+}
+
+// ParseModel reads a file made by filterd train.
+func ParseModel(data []byte) (*Model, error) {
+	file, version, err := model.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{file: file, version: version, scorer: heavy.NewScorer(file)}
+	for _, marker := range file.Markers {
+		m.weights = append(m.weights, marker.Weight)
+	}
+	return m, nil
+}
+
+// Version identifies the model's file by its checksum.
+func (m *Model) Version() string { return m.version }
+
+// Thresholds returns the thresholds that the model was calibrated for.
+func (m *Model) Thresholds() Thresholds { return Thresholds(m.file.Thresholds) }
+
+//go:embed models
+var embedded embed.FS
+
+// DefaultModels returns the built-in models by category.
+func DefaultModels() (map[string]*Model, error) {
+	names, err := fs.Glob(embedded, "models/*.model")
+	if err != nil {
+		return nil, err
+	}
+	models := make(map[string]*Model)
+	for _, name := range names {
+		data, err := embedded.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		category := strings.TrimSuffix(path.Base(name), ".model")
+		if models[category], err = ParseModel(data); err != nil {
+			return nil, fmt.Errorf("built-in model %s: %w", category, err)
+		}
+	}
+	return models, nil
+}
