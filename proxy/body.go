@@ -27,7 +27,10 @@ func (b *body) Read([]byte) (int, error) {
 
 func (b *body) WriteTo(w io.Writer) (int64, error) {
 	server := b.x.server
-	flow := server.flows.start(server.timeouts.stall, b.openEnded, b.x.client.abort)
+	flow := server.flows.start(server.timeouts.stall, b.openEnded, func() {
+		b.x.client.abort()
+		b.x.cancel()
+	})
 	out := &sender{w: w, flusher: http.NewResponseController(b.x.writer), flow: flow}
 	if err := b.copy(out); err != nil {
 		// goproxy would finish the response as though it were whole.

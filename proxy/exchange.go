@@ -20,6 +20,8 @@ type exchange struct {
 	settings *Settings
 	client   *conn
 	writer   http.ResponseWriter
+	// cancel closes whatever is still open to the origin.
+	cancel context.CancelFunc
 	// target is the request's URL as the client spelt it.
 	target   string
 	started  time.Time
@@ -73,9 +75,9 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}()
 	x.settings = s.current()
 
-	// Cancelling closes whatever is still open to the origin.
 	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), exchangeKey{}, x))
 	defer cancel()
+	x.cancel = cancel
 	s.relay.ServeHTTP(w, r.WithContext(ctx))
 }
 

@@ -20,18 +20,17 @@ func (x *exchange) forward(r *http.Request) *http.Response {
 		return x.upgrade(r, response)
 	}
 
-	contentType, isText := textType(response.Header)
-	events := withoutParameters(contentType) == eventStream
+	events := hasType(response.Header, eventStream)
 	switch {
 	case response.Body == http.NoBody:
 		x.skip("no-body")
 		return response
 	case x.exempt:
 		x.skip("allowed-host")
-	case !isText, x.media:
+	case x.media, !mayBeText(response.Header):
 		x.skip("content-type")
 	default:
-		return x.inspect(r.Context(), response, contentType, events)
+		return x.inspect(r.Context(), response, events)
 	}
 	response.Body = &body{x: x, origin: response.Body, openEnded: events}
 	return response
@@ -81,16 +80,14 @@ func isTextFragment(r *http.Request, response *http.Response) bool {
 		r.Method != http.MethodGet || r.Body != http.NoBody || r.Header.Get("Range") == "" {
 		return false
 	}
-	_, isText := textType(response.Header)
 	whole := fmt.Sprintf("bytes 0-%d/%d", response.ContentLength-1, response.ContentLength)
-	return isText && response.Header.Get("Content-Range") != whole
+	return mayBeText(response.Header) && response.Header.Get("Content-Range") != whole
 }
 
 func (x *exchange) refetchWhole(r *http.Request, fragment *http.Response) (*http.Response, error) {
 	// Several ranges come in a wrapper that hides their type, so they are kept
 	// until the whole shows whether they are media.
-	contentType, _ := textType(fragment.Header)
-	wrapped := withoutParameters(contentType) == byteRanges
+	wrapped := hasType(fragment.Header, byteRanges)
 	if !wrapped {
 		fragment.Body.Close()
 	}
@@ -99,12 +96,10 @@ func (x *exchange) refetchWhole(r *http.Request, fragment *http.Response) (*http
 	r.Header.Del("Range")
 	r.Header.Del("If-Range")
 	whole, err := x.fetch(r)
-	if err == nil && wrapped && whole.StatusCode == http.StatusOK {
-		if _, isText := textType(whole.Header); !isText {
-			whole.Body.Close()
-			x.media = true
-			return fragment, nil
-		}
+	if err == nil && wrapped && whole.StatusCode == http.StatusOK && !mayBeText(whole.Header) {
+		whole.Body.Close()
+		x.media = true
+		return fragment, nil
 	}
 	fragment.Body.Close()
 	return whole, err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
+	"slices"
 
 	"filterd/engine"
 	"filterd/engine/extract"
@@ -19,7 +19,7 @@ const (
 )
 
 // inspect holds back a text response until it has been judged.
-func (x *exchange) inspect(ctx context.Context, response *http.Response, contentType string, events bool) *http.Response {
+func (x *exchange) inspect(ctx context.Context, response *http.Response, events bool) *http.Response {
 	// Reading the body fills in the trailer, and may go on in the background,
 	// so goproxy gets a copy.
 	passed := *response
@@ -29,7 +29,7 @@ func (x *exchange) inspect(ctx context.Context, response *http.Response, content
 	if events {
 		wait = x.server.timeouts.events
 	}
-	ahead := readAhead(response.Body, x.server.buffers.get(min(response.ContentLength, limit)), limit)
+	ahead := readAhead(response, limit, &x.server.buffers)
 	text, err := ahead.wait(wait)
 	b := &body{x: x, origin: response.Body, openEnded: events, ahead: ahead, held: text,
 		atEnd: func() { passed.Trailer = response.Trailer }}
@@ -49,24 +49,11 @@ func (x *exchange) inspect(ctx context.Context, response *http.Response, content
 		unread = reasonSlow
 	}
 	text = text[:min(int64(len(text)), limit)]
-	if page := x.judge(ctx, headerFor(response.Header, contentType), text, unread); page != nil {
+	if page := x.judge(ctx, response.Header, text, unread); page != nil {
 		b.Close()
 		return page
 	}
 	return &passed
-}
-
-// headerFor returns the header with the one content type to read the body as.
-func headerFor(h http.Header, contentType string) http.Header {
-	if withoutParameters(contentType) == byteRanges {
-		contentType = "text/plain"
-	}
-	if len(h["Content-Type"]) <= 1 && h.Get("Content-Type") == contentType {
-		return h
-	}
-	h = maps.Clone(h)
-	h.Set("Content-Type", contentType)
-	return h
 }
 
 // judge scans and reports a page. It returns nil to let it pass, or else the
@@ -108,8 +95,8 @@ func (x *exchange) scan(ctx context.Context, header http.Header, text []byte, un
 	defer cancel()
 
 	document := extract.Page(ctx, header, text, x.settings.Limits)
-	if unread != "" {
-		document.Unscannable = append(document.Unscannable, engine.Unscannable{Part: "body", Reason: unread})
+	if rest := (engine.Unscannable{Part: "body", Reason: unread}); unread != "" && !slices.Contains(document.Unscannable, rest) {
+		document.Unscannable = append(document.Unscannable, rest)
 	}
 	// Extraction that ran out of time returns only part of the text.
 	if err = ctx.Err(); err == nil {

@@ -1,36 +1,10 @@
 package proxy
 
 import (
-	"io"
-	"slices"
+	"net/http"
 	"sync"
 	"time"
 )
-
-const (
-	minBuffer = 32 << 10
-	// maxBuffer is the most that is allocated on the word of a Content-Length.
-	maxBuffer = 1 << 20
-)
-
-// buffers recycles the memory that bodies pass through.
-type buffers struct{ pool sync.Pool }
-
-// get returns an empty buffer for a body that claims to be of that size.
-func (b *buffers) get(size int64) []byte {
-	// One byte more, so that finding the end of the body needs no growth.
-	want := max(minBuffer, int(min(size, maxBuffer))+1)
-	if buf, ok := b.pool.Get().(*[]byte); ok && cap(*buf) >= want {
-		return (*buf)[:0]
-	}
-	return slices.Grow([]byte(nil), want)
-}
-
-func (b *buffers) put(buf []byte) {
-	if cap(buf) <= 2*maxBuffer {
-		b.pool.Put(&buf)
-	}
-}
 
 // ahead reads the start of a body in the background. A response body has no
 // deadline that it would survive, and this way the wait for it can end while
@@ -41,26 +15,37 @@ type ahead struct {
 	done chan struct{}
 
 	mu      sync.Mutex
-	data    []byte // only ever appended to
+	data    []byte // once stopped, only appended to and never moved
 	err     error
 	stopped bool
 }
 
-// readAhead appends r to buf, until there is more than limit.
-func readAhead(r io.Reader, buf []byte, limit int64) *ahead {
-	a := &ahead{done: make(chan struct{}), data: buf}
+// readAhead reads until the body ends or there is more of it than limit.
+func readAhead(response *http.Response, limit int64, pool *buffers) *ahead {
+	most, first := limit, int64(0)
+	if response.ContentLength >= 0 {
+		// A length is only a claim, so it buys no more than a pooled buffer.
+		most = min(most, response.ContentLength)
+		first = min(most+1, maxBuffer)
+	}
+	a := &ahead{done: make(chan struct{}), data: pool.get(first)}
+	buf, body := a.data, response.Body
 	go func() {
 		defer close(a.done)
 		for more := true; more; {
-			if len(buf) == cap(buf) {
-				buf = slices.Grow(buf, int(min(int64(len(buf)), limit-int64(len(buf))))+1)
-			}
-			n, err := r.Read(buf[len(buf):cap(buf)])
+			n, err := body.Read(buf[len(buf):cap(buf)])
 			buf = buf[:len(buf)+n]
+			size := int64(len(buf))
 
 			a.mu.Lock()
+			more = err == nil && !a.stopped && size <= limit
+			if more && len(buf) == cap(buf) {
+				full := buf
+				// The odd byte shows whether the body ends or goes on.
+				buf = append(pool.get(min(2*size-1, most)+1), full...)
+				pool.put(full)
+			}
 			a.data, a.err = buf, err
-			more = err == nil && !a.stopped && int64(len(buf)) <= limit
 			a.mu.Unlock()
 		}
 	}()
