@@ -42,7 +42,7 @@ in_flow_delay = 0
 `
 
 // smtpd listens on a socket in the queue, so it needs no port and the network
-// cannot reach it. Postfix calls such a client 127.0.0.1.
+// cannot reach it. Milters learn no address for a client unless it poses as one.
 const masterCF = `smtpd   unix n - %[1]s -   - smtpd
 pickup  unix n - %[1]s 60  1 pickup
 cleanup unix n - %[1]s -   0 cleanup
@@ -137,7 +137,7 @@ func (p *Postfix) configure(t testing.TB, name, content string) {
 // another instance. Should the test crash, it exits by itself within the hour.
 func (p *Postfix) startMaster(t testing.TB) {
 	t.Helper()
-	daemons := strings.TrimSpace(p.Run(t, "postconf", "-h", "daemon_directory"))
+	daemons := strings.TrimSpace(p.Run(t, "postconf", "-dh", "daemon_directory"))
 	master := exec.Command(filepath.Join(daemons, "master"), "-c", p.path("etc"), "-e", "3600")
 	check(t, master.Start())
 	t.Cleanup(func() {
@@ -206,11 +206,16 @@ func (p *Postfix) AwaitLog(t testing.TB, pattern string) []string {
 }
 
 // Sendmail submits a message as a local program would, and returns its queue
-// id. It finds that by the sender, so use each sender once.
+// id. It finds that by the sender, so use each sender once. With no recipients
+// it takes them from the header.
 func (p *Postfix) Sendmail(t testing.TB, sender string, recipients []string, message []byte) string {
 	t.Helper()
 	message = bytes.ReplaceAll(message, []byte("\r\n"), []byte("\n"))
-	p.run(t, message, "sendmail", append([]string{"-i", "-f", sender, "--"}, recipients...)...)
+	args := []string{"-i", "-f", sender}
+	if len(recipients) == 0 {
+		args = append(args, "-t")
+	}
+	p.run(t, message, "sendmail", append(args, recipients...)...)
 	return p.AwaitLog(t, `(\w+): uid=0 from=<`+regexp.QuoteMeta(sender)+`>`)[1]
 }
 
