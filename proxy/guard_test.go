@@ -29,9 +29,9 @@ func resolvesTo(addrs ...string) option {
 // both are refused by the rule and nothing is dialled, or with no rule, pass.
 func (r *rig) reach(host, rule string) {
 	r.t.Helper()
-	target := net.JoinHostPort(host, "443")
+	target := net.JoinHostPort(strings.Replace(host, "%", "%25", 1), "443")
 	before := len(r.dials())
-	for _, got := range []reply{r.do("GET", "http://"+strings.Replace(target, "%", "%25", 1)), r.do("CONNECT", strings.Replace(target, "%", "%25", 1))} {
+	for _, got := range []reply{r.do("GET", "http://"+target), r.do("CONNECT", target)} {
 		if rule == "" {
 			equal(r.t, host, got.StatusCode, 200)
 			continue

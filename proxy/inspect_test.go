@@ -225,7 +225,7 @@ func TestEndlessResponsesFlow(t *testing.T) {
 				http.ReadRequest(bufio.NewReader(c))
 				io.WriteString(c, head+"\r\ndata: "+banned+"\n\n")
 				io.Copy(io.Discard, c)
-			}), shortWait).get().want(403, "")
+			}), func(_ *network, t *timeouts) { t.page, t.events = time.Second/2, time.Second/2 }).get().want(403, "")
 		})
 	}
 }

@@ -165,13 +165,14 @@ func httpOrigin(t testing.TB, handler http.HandlerFunc) string {
 
 // pageOrigin serves one body, with the header given as names and values.
 func pageOrigin(t testing.TB, body string, header ...string) string {
+	data := []byte(body)
 	return httpOrigin(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Content-Type"] = nil
 		w.Header().Set("Content-Length", fmt.Sprint(len(body)))
 		for field := range slices.Chunk(header, 2) {
 			w.Header().Add(field[0], field[1])
 		}
-		io.WriteString(w, body)
+		w.Write(data)
 	})
 }
 
