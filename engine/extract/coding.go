@@ -59,7 +59,7 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 // inflate returns up to limit bytes, including those decoded before an error.
 func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]byte, error) {
 	var (
-		src     = bytes.NewReader(body)
+		src     = contextReader{ctx, bytes.NewReader(body)}
 		decoder io.Reader
 		err     error
 	)
@@ -69,7 +69,7 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]by
 	case "deflate":
 		// Some servers leave out the zlib wrapper.
 		if decoder, err = zlib.NewReader(src); err != nil {
-			decoder, err = flate.NewReader(bytes.NewReader(body)), nil
+			decoder, err = flate.NewReader(contextReader{ctx, bytes.NewReader(body)}), nil
 		}
 	case "br":
 		decoder = brotli.NewReader(src)
@@ -88,7 +88,8 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]by
 	return io.ReadAll(io.LimitReader(contextReader{ctx, decoder}, limit))
 }
 
-// contextReader stops reading when its context ends.
+// contextReader stops reading when its context ends. A decoder needs one on each
+// side, since either its input or its output can be long while the other is not.
 type contextReader struct {
 	ctx context.Context
 	io.Reader

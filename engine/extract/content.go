@@ -19,7 +19,7 @@ type content struct {
 	// formats holds what the type and the name suggest. Where they disagree,
 	// either may decide what the reader sees, so each reading is taken.
 	formats format
-	sniff   bool // also read it as whatever it looks like
+	sniff   bool // unless more than plain text is claimed, also read it as what it looks like
 	// shown means that it is displayed as text even if it is something else.
 	shown         bool
 	flowed, delSp bool
@@ -34,7 +34,7 @@ func (r *reader) content(s *slot, c content) {
 		c.data, _ = charset.Decode(c.data, c.charset)
 		c.charset = "utf-8"
 	}
-	if c.sniff {
+	if c.sniff && c.formats&^formatPlain == 0 {
 		c.formats |= sniffFormat(c.data)
 	}
 	if c.mediaType == "message/partial" {
@@ -61,6 +61,7 @@ func (r *reader) content(s *slot, c content) {
 		r.fail(s, ReasonEncrypted)
 	case kindDocument:
 		r.fail(s, ReasonUnsupportedFormat)
+		c.shown = c.shown || claimsText && !isBinary(c.data)
 	case kindUnknown:
 		r.fail(s, ReasonUnsupportedFormat)
 		c.shown = claimsText
@@ -133,7 +134,7 @@ func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) string {
 
 // embedded deals with ciphertext and files that were pasted into text.
 func (r *reader) embedded(s *slot, text string) {
-	if mimepart.HasLine(text, "-----BEGIN PGP MESSAGE-----") || mimepart.HasLine(text, "-----BEGIN AGE ENCRYPTED FILE-----") {
+	if mimepart.HasCiphertext(text) {
 		r.fail(s, ReasonEncrypted)
 	}
 	if mimepart.HasOtherEncoding(text) {

@@ -64,6 +64,11 @@ func (r *reader) message(at place, raw []byte, saved bool) {
 	}
 	m.flush(subjects, at.slot("subject"))
 	m.entity(at, fields, body, parent{})
+	if len(fields.types) == 0 && !m.stopped {
+		if header, rest, found := mimepart.CutDisplaced(body); found && m.spend(at.slot("body"), len(rest)) {
+			m.entity(at, parseContentFields(header), rest, parent{})
+		}
+	}
 	m.flush(fileNames, at.slot("filenames"))
 	m.flush(otherFields, at.slot("headers"))
 }

@@ -57,7 +57,7 @@ func read(ctx context.Context, limits Limits, size int, max int64, fill func(r *
 func (r *reader) guard(s *slot, read func()) {
 	defer func() {
 		if recover() != nil {
-			r.fail(s, ReasonCorrupt)
+			r.fail(s, ReasonInternalError)
 		}
 	}()
 	read()

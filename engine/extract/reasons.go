@@ -11,5 +11,6 @@ const (
 	ReasonTooDeep           = "too-deep"
 	ReasonTooManyParts      = "too-many-parts"
 	ReasonCorrupt           = "corrupt"
+	ReasonInternalError     = "internal-error"
 	ReasonTimeout           = "timeout"
 )

@@ -3,6 +3,7 @@ package charset
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,7 @@ func Decode(data []byte, label string) (text []byte, known bool) {
 		"unknown", "x-unknown", "unknown-8bit", "x-user-defined":
 		return repair(data), true
 	}
-	if enc := lookup(label); enc != nil {
+	if enc := cmp.Or(lookup(label), lookup(respell(label))); enc != nil {
 		if text, err := enc.NewDecoder().Bytes(data); err == nil {
 			return repair(text), true
 		}
@@ -70,6 +71,27 @@ func lookup(label string) encoding.Encoding {
 	}
 	enc, _ := ianaindex.IANA.Encoding(label) // nil if unknown or unsupported
 	return enc
+}
+
+// respell returns the standard form of a label such as "ISO8859_1" or "cp932".
+func respell(label string) string {
+	digits := strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, label)
+	switch {
+	case strings.HasPrefix(digits, "8859"):
+		return "iso-8859-" + digits[4:]
+	case strings.HasPrefix(digits, "125"):
+		return "windows-" + digits
+	case strings.Contains(label, "latin"):
+		return "latin" + digits
+	}
+	return map[string]string{
+		"437": "ibm437", "850": "ibm850", "874": "windows-874", "932": "shift_jis", "936": "gbk", "949": "euc-kr", "950": "big5",
+	}[digits]
 }
 
 // repair reads stray bytes as Windows-1252, so that one Latin-1 footer or a

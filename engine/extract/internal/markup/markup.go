@@ -109,7 +109,12 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 	switch {
 	case a == atom.Br:
 		p.w.line()
-	case isBlock(a), (p.foreign > 0 || p.dialect == XML) && !isInline(a, name):
+	case isBlock(a):
+		p.w.paragraph()
+	case p.foreign == 0 && p.dialect != XML, isInline(a, name):
+	case p.dialect == HTML:
+		p.w.space = true // an icon or a formula within a sentence
+	default:
 		p.w.paragraph()
 	}
 
@@ -127,7 +132,7 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 		p.foreign = max(-step, 0) // HTML inside, SVG again after
 	case isPreformatted(a):
 		p.pre = max(p.pre+step, 0)
-	case p.dialect == HTML && isBlock(a) && !isRaw(a):
+	case p.dialect == HTML && (isBlock(a) && !isRaw(a) || a != 0 && a != atom.A && isInline(a, name)):
 		p.foreign = 0 // HTML ends an svg element that was left open
 	}
 

@@ -51,7 +51,7 @@ func (t *tokens) Read(p []byte) (int, error) {
 		return 0, ErrTooLarge
 	}
 	n := copy(p[:min(len(p), 4096)], t.src[t.read:])
-	if t.read-t.start > longTag && t.src[t.start] == '<' && t.src[t.start+1] != '!' && !t.raw {
+	if t.read-t.start > longTag && !t.raw && startsTag(t.src[t.start:]) {
 		for _, c := range p[:n] {
 			if c <= ' ' || c == '/' || c == '"' || c == '\'' {
 				t.separators++
@@ -60,4 +60,8 @@ func (t *tokens) Read(p []byte) (int, error) {
 	}
 	t.read += n
 	return n, nil
+}
+
+func startsTag(s []byte) bool {
+	return s[0] == '<' && (s[1] == '/' || 'a' <= s[1]|0x20 && s[1]|0x20 <= 'z')
 }

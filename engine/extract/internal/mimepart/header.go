@@ -12,7 +12,7 @@ type Header []byte
 
 // Cut splits a message or part into header and body.
 func Cut(entity []byte) (Header, []byte) {
-	end := -1 // the first line that is no field, unless Content- fields follow it
+	end := -1 // the first line that is no field, unless MIME fields follow it
 	rest := entity
 	for len(rest) > 0 {
 		line, next := cutLine(rest)
@@ -27,10 +27,12 @@ func Cut(entity []byte) (Header, []byte) {
 			if at == 0 {
 				return nil, entity
 			}
-			end = at
+			if !startsParameter(line) {
+				end = at
+			}
 		case end >= 0 && bytes.HasPrefix(line, []byte("--")):
 			return entity[:end], entity[end:]
-		case end >= 0 && IsContentField(fieldName(line)) && !bytes.HasPrefix(entity[end:], []byte("--")):
+		case end >= 0 && isMIMEField(fieldName(line)) && !bytes.HasPrefix(entity[end:], []byte("--")):
 			end = -1
 		}
 		rest = next
@@ -39,6 +41,22 @@ func Cut(entity []byte) (Header, []byte) {
 		return entity, nil
 	}
 	return entity[:end], entity[end:]
+}
+
+// CutDisplaced finds the end of a header at the start of a body. A relay puts
+// it there when it ends the header at a badly folded line.
+func CutDisplaced(body []byte) (header Header, rest []byte, found bool) {
+	for rest = body; ; {
+		line, next := cutLine(rest)
+		if len(line) == 0 || bytes.HasPrefix(line, []byte("--")) {
+			return nil, nil, false
+		}
+		if IsContentField(fieldName(line)) {
+			header, rest = Cut(rest)
+			return header, rest, true
+		}
+		rest = next
+	}
 }
 
 // Fields yields each name with its value, still folded. A line that is no
@@ -76,6 +94,14 @@ func Is(name []byte, names ...string) bool {
 func IsContentField(name []byte) bool {
 	const prefix = "content-"
 	return len(name) > len(prefix) && Is(name[:len(prefix)], prefix)
+}
+
+func isMIMEField(name []byte) bool { return IsContentField(name) || Is(name, "mime-version") }
+
+// startsParameter reports whether line starts like name="value".
+func startsParameter(line []byte) bool {
+	key, _, found := bytes.Cut(line, []byte(`="`))
+	return found && !bytes.ContainsAny(key, " <") && !bytes.HasPrefix(key, []byte("--"))
 }
 
 // fieldName returns nil if line does not start a field. White space before the

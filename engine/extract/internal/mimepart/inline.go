@@ -70,18 +70,44 @@ func cutUuencoded(text string) (data []byte, rest string) {
 
 // HasOtherEncoding reports whether text holds a BinHex or yEnc file.
 func HasOtherEncoding(text string) bool {
-	return HasLine(text, "(This file must be converted with BinHex") || HasLine(text, "=ybegin ")
+	_, binHex := afterLine(text, "(This file must be converted with BinHex")
+	_, yEnc := afterLine(text, "=ybegin ")
+	return binHex || yEnc
 }
 
-// HasLine reports whether a line of text starts with prefix, after any quoting.
-func HasLine(text, prefix string) bool {
+// HasCiphertext reports whether text holds an armoured PGP or age message.
+// Writing about one, with no ciphertext after the marker, does not count.
+func HasCiphertext(text string) bool {
+	const shortestLine = 32
+	for {
+		var found bool
+		if text, found = afterLine(text, "-----BEGIN "); !found {
+			return false
+		}
+		if !strings.HasPrefix(text, "PGP MESSAGE") && !strings.HasPrefix(text, "AGE ENCRYPTED FILE") {
+			_, text, _ = strings.Cut(text, "\n")
+			continue
+		}
+		var block string
+		block, text, _ = strings.Cut(text, "-----END ")
+		for run := range strings.FieldsFuncSeq(block, func(r rune) bool { return sextet(r) < 0 }) {
+			if len(run) >= shortestLine {
+				return true
+			}
+		}
+	}
+}
+
+// afterLine returns what follows prefix, where that first starts a line of
+// text or of a quotation.
+func afterLine(text, prefix string) (rest string, found bool) {
 	for {
 		i := strings.Index(text, prefix)
 		if i < 0 {
-			return false
+			return "", false
 		}
-		if before := strings.TrimRight(text[:i], "> \t"); before == "" || before[len(before)-1] == '\n' {
-			return true
+		if before := strings.TrimRight(text[:i], "> \t\ufeff"); before == "" || before[len(before)-1] == '\n' {
+			return text[i+len(prefix):], true
 		}
 		_, text, _ = strings.Cut(text[i:], "\n")
 	}

@@ -49,7 +49,7 @@ func GuessBoundary(body []byte) string {
 	for at := nextDashes(body, 0); at >= 0; at = nextDashes(body, at+1) {
 		line, rest := cutLine(body[at+2:])
 		next, _ := cutLine(rest)
-		if name := fieldName(next); IsContentField(name) || Is(name, "mime-version") {
+		if isMIMEField(fieldName(next)) {
 			return string(bytes.TrimRight(line, " \t"))
 		}
 	}

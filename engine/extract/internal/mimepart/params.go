@@ -10,8 +10,8 @@ import (
 	"filterd/engine/extract/internal/charset"
 )
 
-// maxParams bounds the memory that one field can take.
-const maxParams = 1000
+// maxParams bounds the work that one field can cause.
+const maxParams = 100
 
 // Value is a parsed Content-Type or Content-Disposition.
 type Value struct {

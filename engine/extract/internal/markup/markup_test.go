@@ -1,0 +1,91 @@
+package markup
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var cases = []struct {
+	dialect   Dialect
+	src, want string
+}{
+	{HTML, "o<b>t</b><x-y>t</x-y><wbr>&#101;<!-- c -->\x00r", "otter"},
+	{HTML, " a \n\t b <i> c</i> d  e ", "a b c d e"},
+	{HTML, "<h1>a</h1> <div><p>b</div>c<ul><li>d<li>e</ul><table><tr><td>f<td>g", "a\n\nb\n\nc\n\nd\n\ne\n\nf\n\ng"},
+	{HTML, "a <br> b<br/><br><br>c", "a\nb\n\nc"},
+	{HTML, "<pre>a  b\r\n c</pre>d  e", "a  b\n c\n\nd e"},
+	{HTML, "<script>'<p>x'</script><style>x</style><!-- > x --><script></script>a", "a"},
+	{HTML, "<script/><!--</script>a", "a"},
+	{HTML, "<noscript><p>o<b>t</b>&amp;<style>x</style></noscript>", "ot&"},
+	{HTML, "<noscript><!--</noscript>a-->", "a-->"},
+	{HTML, strings.Repeat("<noscript>", 9) + "a", "a"},
+	{HTML, "<textarea><b>&lt;</textarea>", "<b><"},
+	{HTML, `<title>a &amp; b</title><meta content=c name=Description><meta name=robots content=x>`, "a & b\n\nc"},
+	{HTML, `a<img alt="b" src=x>c<img alt="">d`, "a b cd"},
+	{HTML, `<input value=a><input type=hidden value=x><input placeholder=b>`, "a\n\nb"},
+	{HTML, `<iframe srcdoc="<p>o&lt;b>t"></iframe>`, "ot"},
+	{HTML, "a <svg><style/><path/><text><![CDATA[b]]></text></svg> c", "a b c"},
+	{HTML, "<svg><style>x</style><b><textarea><!--</textarea>a", "<!--\n\na"},
+	{HTML, "<svg/><script>a<b>x</script>", ""},
+	{HTML, "<script " + strings.Repeat("a ", longTag) + "><p>x</script>a<p " + strings.Repeat("b ", longTag) + ">b", "a\n\nb"},
+	{XHTML, `<!DOCTYPE svg [<!ENTITY e "a">`, `svg [<!ENTITY e "a"`},
+	{XHTML, "<title/><script/>o<span>t</span><script><![CDATA[x]]></script>", "ot"},
+	{XML, "<?xml?><r xmlns='x'><n>a</n><n k='b'/><!--c--></r>", "a\n\nb\n\nc"},
+}
+
+func TestText(t *testing.T) {
+	for _, c := range cases {
+		if got, err := Text(t.Context(), []byte(c.src), c.dialect); got != c.want || err != nil {
+			t.Errorf("%.80q gave %q, %v; want %q", c.src, got, err, c.want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	frames := "x"
+	for range maxNesting + 1 {
+		frames = `<iframe srcdoc="` + html.EscapeString(frames) + `"></iframe>`
+	}
+	words := strings.Repeat("a ", maxTagSeparators+10_000)
+	for name, c := range map[string]struct {
+		src, want string
+		err       error
+	}{
+		"frames":      {frames + "b", "b", ErrTooDeep},
+		"attributes":  {"b<p " + words + ">", "b", ErrTooLarge},
+		"long text":   {"< " + words, "< " + strings.TrimSpace(words), nil},
+		"long script": {"<script><p " + words + "</script>b", "b", nil},
+		"picture":     {`<img src="data:,` + strings.Repeat("QUJD", 300_000) + `">b`, "b", nil},
+	} {
+		if got, err := Text(t.Context(), []byte(c.src), HTML); got != c.want || !errors.Is(err, c.err) {
+			t.Errorf("%s gave %.20q, %v", name, got, err)
+		}
+	}
+}
+
+// Keeping the tokenizer would make each later tag pay for the long one.
+func TestTokenizerIsReplacedAfterLongTag(t *testing.T) {
+	tokens := tokens{src: fmt.Appendf(nil, "<a %s><b>", strings.Repeat("x ", longTag))}
+	tokens.next(false)
+	first := tokens.Tokenizer
+	tokens.next(false)
+	if tokens.Tokenizer == first || string(tokens.Raw()) != "<b>" {
+		t.Errorf("replaced: %v, next token: %q", tokens.Tokenizer != first, tokens.Raw())
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.src, uint8(c.dialect))
+	}
+	f.Fuzz(func(t *testing.T, src string, dialect uint8) {
+		text, _ := Text(t.Context(), []byte(strings.ToValidUTF8(src, "?")), Dialect(dialect%3))
+		if !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") || strings.Contains(text, "\n\n\n") {
+			t.Errorf("badly laid out: %q", text)
+		}
+	})
+}

@@ -1,0 +1,149 @@
+package extract
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+)
+
+var codings = []string{"gzip", "x-gzip", "deflate", "raw deflate", "br", "zstd"}
+
+// compress also returns how many bytes it takes to decode the first piece.
+func compress(coding, first, second string) (data []byte, firstEnd int) {
+	var buf bytes.Buffer
+	var w interface {
+		io.WriteCloser
+		Flush() error
+	}
+	switch coding {
+	case "gzip", "x-gzip":
+		w = gzip.NewWriter(&buf)
+	case "deflate":
+		w = zlib.NewWriter(&buf)
+	case "raw deflate":
+		w, _ = flate.NewWriter(&buf, flate.DefaultCompression)
+	case "br":
+		w = brotli.NewWriter(&buf)
+	case "zstd":
+		w, _ = zstd.NewWriter(&buf)
+	}
+	io.WriteString(w, first)
+	w.Flush()
+	firstEnd = buf.Len()
+	io.WriteString(w, second)
+	w.Close()
+	return buf.Bytes(), firstEnd
+}
+
+func pageHeader(contentType, coding string) http.Header {
+	return http.Header{"Content-Type": {contentType}, "Content-Encoding": {strings.TrimPrefix(coding, "raw ")}}
+}
+
+var pageCases = []struct {
+	name, contentType, body string
+	want                    []string
+}{
+	{"empty", "text/html", "", nil},
+	{"HTML", "TEXT/HTML;charset=utf-8", "<p>ot<b>ter<p>two", []string{"body=otter\n\ntwo"}},
+	{"late UTF-8", "text/html", "<!--" + strings.Repeat(" ", 2000) + "-->café", []string{"body=café"}},
+	{"late Latin-1", "text/html", "<!--" + strings.Repeat(" ", 2000) + "-->caf\xe9", []string{"body=café"}},
+	{"meta charset", "text/html", "<meta charset=windows-1251>\xe4\xe0", []string{"body=да"}},
+	{"header over meta", "text/html; charset=koi8-r", "<meta charset=windows-1251>\xc4\xc1", []string{"body=да"}},
+	{"mark over header", "text/html; charset=koi8-r", utf16LE("\ufeff<p>да"), []string{"body=да"}},
+	{"HTML after a picture", "text/html", png + "<p>" + phrase, []string{"body~" + phrase}},
+	{"HTML after a zip", "text/html", zipped + "<p>" + phrase, []string{"body~" + phrase, "body!unsupported-format"}},
+	{"text that starts like RTF", "text/plain", `{\rtf1 ` + phrase, []string{"body~" + phrase, "body!unsupported-format"}},
+	{"XHTML", "application/xhtml+xml", `<script src="a"/><p>ot<![CDATA[ter]]></p>`, []string{"body=otter"}},
+	{"XML", "application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?><r><x y='z'>\xc4\xc1</x><style>b</style></r>", []string{"body=z\n\nда\n\nb"}},
+	{"plain", "text/plain", "<p>a\r\nb\rc", []string{"body=<p>a\nb\nc"}},
+	{"range that cuts a character", "text/plain; charset=utf-8", "\xa9 café", []string{"body=© café"}},
+	{"two types", "text/plain, text/html", "a<i>b", []string{"body=a<i>b", "body.2=ab"}},
+	{"JSON", "application/ld+json", `{"k":["ot\u0074er\n\"x\"",true,"\ud83e\udda6\ud83e"]}`, []string{"body=k\n\notter\n\"x\"\n\n🦦\ufffd"}},
+	{"broken JSON", "application/json", `no such page "a\qb`, []string{"body=no such page\n\na\\qb"}},
+	{"events", "text/event-stream", ": hi\r\nid: 1\r\ndata: a\r\ndata:b\r\n\r\ndata: [\"\\u0063\"]", []string{"body=a\nb\n\nc"}},
+	{"typeless HTML", "", "\n<!doctype html><p>ot<b>ter", []string{"body=otter"}},
+	{"typeless JSON", "", `[ "\u0061"]`, []string{"body=a"}},
+	{"typeless text", "*/*", phrase, []string{"body=" + phrase}},
+	{"typeless picture", "", png, nil},
+	{"typeless zip", "", zipped, []string{"body!unsupported-format"}},
+}
+
+func TestPage(t *testing.T) {
+	for _, c := range pageCases {
+		t.Run(c.name, func(t *testing.T) {
+			body := []byte(c.body)
+			doc := Page(t.Context(), pageHeader(c.contentType, ""), body, DefaultLimits())
+			if string(body) != c.body {
+				t.Error("the body was changed")
+			}
+			clear(body)
+			expect(t, doc, c.want...)
+		})
+	}
+}
+
+func TestPageCodings(t *testing.T) {
+	for _, coding := range codings {
+		t.Run(coding, func(t *testing.T) {
+			header, limits := pageHeader("text/plain", coding), DefaultLimits()
+			data, firstEnd := compress(coding, phrase, " and more")
+			expect(t, Page(t.Context(), header, data, limits), "body="+phrase+" and more")
+			expect(t, Page(t.Context(), header, data[:firstEnd+1], limits), "body="+phrase)
+
+			stacked, _ := compress("gzip", string(data), "")
+			expect(t, Page(t.Context(), pageHeader("text/plain", coding+", identity,GZIP"), stacked, limits), "body="+phrase+" and more")
+
+			limits.DecodedSize = 1 << 16
+			full, _ := compress(coding, strings.Repeat("a", 1<<16), "")
+			expect(t, Page(t.Context(), header, full, limits), "body~aaa")
+			bomb, _ := compress(coding, strings.Repeat("a", 1<<16), "a")
+			expect(t, Page(t.Context(), header, bomb, limits), "body!too-large")
+		})
+	}
+}
+
+func TestPageFaults(t *testing.T) {
+	data, firstEnd := compress("gzip", phrase, " and more")
+	for _, c := range []struct {
+		name, coding, body string
+		want               []string
+	}{
+		{"unknown coding", "compress", phrase, []string{"body=" + phrase, "body!unknown-encoding"}},
+		{"not compressed", "gzip", phrase, []string{"body=" + phrase, "body!corrupt"}},
+		{"damaged", "gzip", string(data[:firstEnd]) + "\xff\xff", []string{"body=" + phrase, "body!corrupt"}},
+		{"junk after the end", "gzip", string(data) + "<!-- served in 3 ms -->", []string{"body=" + phrase + " and more"}},
+		{"undeclared coding", "", string(data), []string{"body!unsupported-format"}},
+		{"endless codings", strings.Repeat("gzip,", 9), string(data), []string{"body!too-deep"}},
+		{"huge window", "zstd", "\x28\xb5\x2f\xfd\x00\x98\x09\x00\x00a", []string{"body!too-large"}},
+		{"long page", "", strings.Repeat("a", 101), []string{"body!too-large"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			limits := DefaultLimits()
+			limits.PageSize = 100
+			expect(t, Page(t.Context(), pageHeader("text/plain", c.coding), []byte(c.body), limits), c.want...)
+		})
+	}
+}
+
+func TestIsText(t *testing.T) {
+	for want, types := range map[bool][]string{
+		true: {"", "html", "*/*", "unknown/unknown", " Text/HTML ; charset=x", "text/csv", "text/event-stream", "application/xhtml+xml",
+			"application/json", "application/problem+json", "application/x-ndjson", "application/xml", "image/svg+xml", "image/png, text/html"},
+		false: {"text/css", "text/javascript; charset=utf-8", "application/javascript", "image/png", "video/mp4; codecs=\"a, b\"",
+			"application/pdf", "application/octet-stream", "message/rfc822", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"},
+	} {
+		for _, contentType := range types {
+			if IsText(contentType) != want {
+				t.Errorf("IsText(%q) = %v", contentType, !want)
+			}
+		}
+	}
+}
