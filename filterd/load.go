@@ -1,0 +1,153 @@
+package filterd
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"filterd/engine"
+	"filterd/filterd/internal/config"
+)
+
+const defaultConfigPath = "/etc/filterd/filterd.yaml"
+
+// Load reads the configuration and the models that it calls for. An empty path
+// means /etc/filterd/filterd.yaml if that exists, and else the defaults.
+func Load(configPath string) (*Snapshot, error) {
+	l, err := newLoader(configPath)
+	if err != nil {
+		return nil, err
+	}
+	return l.load()
+}
+
+type loader struct {
+	path string
+	// optional is set if the file may be missing.
+	optional bool
+	builtIn  map[string]*engine.Model
+}
+
+func newLoader(configPath string) (*loader, error) {
+	builtIn, err := engine.DefaultModels()
+	if err != nil {
+		return nil, err
+	}
+	return &loader{path: cmp.Or(configPath, defaultConfigPath), optional: configPath == "", builtIn: builtIn}, nil
+}
+
+// inputs is what was read from disk for one snapshot.
+type inputs struct {
+	// file is empty if the defaults apply.
+	file   string
+	text   []byte
+	config *config.Config
+	// models holds the files in models_dir by category, unread if disabled.
+	models   map[string]modelFile
+	warnings []string
+}
+
+type modelFile struct {
+	path  string
+	sum   [sha256.Size]byte
+	model *engine.Model
+}
+
+func (l *loader) load() (*Snapshot, error) {
+	in, err := l.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	if err := in.readModels(nil); err != nil {
+		return nil, err
+	}
+	return newSnapshot(in, l.builtIn)
+}
+
+func (l *loader) readConfig() (*inputs, error) {
+	in := &inputs{file: l.path}
+	var err error
+	if _, statErr := os.Lstat(l.path); l.optional && errors.Is(statErr, fs.ErrNotExist) {
+		in.file = ""
+	} else if in.text, err = os.ReadFile(l.path); err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	in.config, err = config.Parse(l.path, in.text)
+	return in, err
+}
+
+// readModels parses only those that differ from the known ones.
+func (in *inputs) readModels(known map[string]modelFile) error {
+	paths, err := modelPaths(in.config.ModelsDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		if in.config.ModelsDir != config.Default().ModelsDir && in.config.ModelsDir != "" {
+			in.warnings = append(in.warnings, fmt.Sprintf("models_dir %s does not exist", in.config.ModelsDir))
+		}
+	} else if err != nil {
+		return fmt.Errorf("cannot read models_dir: %w", err)
+	}
+
+	in.models = map[string]modelFile{}
+	for _, path := range paths {
+		name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), ".model"))
+		if err := config.CheckCategoryName(name); err != nil {
+			in.warnings = append(in.warnings, fmt.Sprintf("%s is ignored: %v", path, err))
+			continue
+		}
+		if other, taken := in.models[name]; taken {
+			return fmt.Errorf("%s and %s are both models for %s; remove one", other.path, path, name)
+		}
+		file := modelFile{path: path}
+		if in.config.Enabled(name) {
+			if file, err = readModel(path, known[name]); err != nil {
+				return err
+			}
+		}
+		in.models[name] = file
+	}
+	return nil
+}
+
+func readModel(path string, known modelFile) (modelFile, error) {
+	if err := checkRegular(path); err != nil {
+		return modelFile{}, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return modelFile{}, fmt.Errorf("cannot read a model: %w", err)
+	}
+	file := modelFile{path: path, sum: sha256.Sum256(data), model: known.model}
+	if file.sum != known.sum {
+		if file.model, err = engine.ParseModel(data); err != nil {
+			return modelFile{}, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return file, nil
+}
+
+// modelPaths leaves out hidden files, which is what rsync, editors and macOS
+// put beside the real ones.
+func modelPaths(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, ".model") && !strings.HasPrefix(name, ".") {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths, err
+}
+
+// checkRegular keeps a reload from waiting for ever on a pipe. Other faults
+// are left for the read to report.
+func checkRegular(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not an ordinary file; put one in its place", path)
+	}
+	return nil
+}

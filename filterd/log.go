@@ -1,0 +1,149 @@
+package filterd
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"math"
+	"os"
+	"slices"
+
+	"filterd/engine"
+	"filterd/engine/policy"
+)
+
+func newLogger(w io.Writer, format string, level slog.Leveler) *slog.Logger {
+	if w == nil {
+		w = os.Stderr
+	}
+	options := &slog.HandlerOptions{Level: level}
+	if format == "text" {
+		return slog.New(slog.NewTextHandler(w, options))
+	}
+	return slog.New(slog.NewJSONHandler(w, options))
+}
+
+// announce logs a new snapshot, and what an operator should know of it. There
+// is no old one at start-up.
+func (d *daemon) announce(message string, s, old *Snapshot) {
+	var known []string
+	if old != nil {
+		known = old.warnings
+		for _, name := range old.lostModels(&s.inputs) {
+			d.log.Warn("a model file is gone; its category goes back to its built-in model, if it has one", "category", name, "file", old.models[name].path)
+		}
+	}
+	for _, warning := range s.warnings {
+		if !slices.Contains(known, warning) {
+			d.log.Warn(warning)
+		}
+	}
+	for key, wanted := range fixedSettings(s.config) {
+		if wanted != d.fixed[key] {
+			d.log.Warn("restart filterd to change this setting", "key", key, "running", d.fixed[key], "wanted", wanted)
+		}
+	}
+	categories := map[string]string{}
+	for _, category := range s.categories {
+		categories[category.Name] = s.describeCategory(category)
+	}
+	d.log.Info(message, "config", s.origin(), "categories", categories)
+}
+
+// reporter returns the function that counts and logs a front end's decisions.
+func (d *daemon) reporter(service string) func(policy.Decision) {
+	return func(decision policy.Decision) {
+		d.metrics.count(service, decision)
+		if level := decisionLevel(decision); d.log.Enabled(context.Background(), level) {
+			d.log.LogAttrs(context.Background(), level, "decision", decisionFields(service, decision)...)
+		}
+	}
+}
+
+func decisionLevel(d policy.Decision) slog.Level {
+	switch {
+	case d.Err != nil:
+		return slog.LevelWarn
+	// Pictures, scripts and redirects would drown the pages that they belong to.
+	case d.Outcome.Action == policy.Allow && d.Outcome.Monitored.Action == "" && isRoutine(d.NotInspected):
+		return slog.LevelDebug
+	}
+	return slog.LevelInfo
+}
+
+func isRoutine(notInspected string) bool {
+	return notInspected == "content-type" || notInspected == "no-body"
+}
+
+// decisionFields names each field that is logged, and never passes on a whole
+// Result: its spans, explanations and part names quote the document.
+func decisionFields(service string, d policy.Decision) []slog.Attr {
+	fields := make([]slog.Attr, 0, 16)
+	add := func(key, value string) {
+		if value != "" {
+			fields = append(fields, slog.String(key, value))
+		}
+	}
+	add("id", d.ID)
+	add("service", service)
+	add("queue_id", d.QueueID)
+	add("host", d.Host)
+	if d.Client.IsValid() {
+		add("client", d.Client.String())
+	}
+	add("verdict", string(d.Result.Verdict))
+
+	category := cmp.Or(d.Outcome.Category, d.Outcome.Monitored.Category, worstCategory(d.Result))
+	add("category", category)
+	if finding, ok := d.Result.Categories[category]; ok {
+		fields = append(fields, slog.Float64("score", math.Round(finding.Score*1e4)/1e4))
+		add("stage", string(finding.Stage))
+		add("model", finding.Model)
+	}
+	var others []string
+	for name, finding := range d.Result.Categories {
+		if name != category && finding.Verdict.AtLeast(engine.Unsure) {
+			others = append(others, name+":"+string(finding.Verdict))
+		}
+	}
+	if slices.Sort(others); len(others) > 0 {
+		fields = append(fields, slog.Any("also", others))
+	}
+
+	add("rule", d.Outcome.Rule)
+	add("action", string(d.Outcome.Action))
+	add("monitored_rule", d.Outcome.Monitored.Rule)
+	add("monitored_action", string(d.Outcome.Monitored.Action))
+	if reasons := unscannableReasons(d.Result); len(reasons) > 0 {
+		fields = append(fields, slog.Any("unscannable", reasons))
+	}
+	add("not_inspected", d.NotInspected)
+	if d.Err != nil {
+		add("error", d.Err.Error())
+	}
+	return append(fields, slog.Float64("elapsed_ms", float64(d.Elapsed.Microseconds())/1000))
+}
+
+// worstCategory ranks by verdict, then by score, then by name.
+func worstCategory(result engine.Result) (name string) {
+	var worst engine.Finding
+	for _, candidate := range slices.Sorted(maps.Keys(result.Categories)) {
+		finding := result.Categories[candidate]
+		if name == "" || !worst.Verdict.AtLeast(finding.Verdict) || finding.Verdict == worst.Verdict && finding.Score > worst.Score {
+			name, worst = candidate, finding
+		}
+	}
+	return name
+}
+
+func unscannableReasons(result engine.Result) []string {
+	var reasons []string
+	for _, part := range result.Unscannable {
+		if !slices.Contains(reasons, part.Reason) {
+			reasons = append(reasons, part.Reason)
+		}
+	}
+	return reasons
+}

@@ -1,0 +1,90 @@
+package filterd
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"filterd/engine"
+	"filterd/engine/policy"
+)
+
+// metrics takes label values only from fixed words and the configuration,
+// never from traffic, so their number is bounded.
+type metrics struct {
+	registry *prometheus.Registry
+
+	decisions, monitored, findings    *prometheus.CounterVec
+	unscannable, notInspected, errors *prometheus.CounterVec
+	reloads                           *prometheus.CounterVec
+	elapsed                           *prometheus.HistogramVec
+	models                            *prometheus.GaugeVec
+	stale                             prometheus.Gauge
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	prefixed := prometheus.WrapRegistererWithPrefix("filterd_", registry)
+	prefixed.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(prefixed)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	m := &metrics{
+		registry:     registry,
+		decisions:    counter("decisions_total", "Messages and requests, by the action taken.", "service", "action"),
+		monitored:    counter("monitored_total", "Actions that were not taken because their rule only monitors.", "service", "action"),
+		findings:     counter("findings_total", "Verdicts in each category.", "service", "category", "verdict", "stage"),
+		unscannable:  counter("unscannable_total", "Messages and pages with a part that went unread.", "service", "reason"),
+		notInspected: counter("not_inspected_total", "Messages and requests decided without a scan.", "service", "reason"),
+		errors:       counter("errors_total", "Decisions that met an error or a timeout.", "service"),
+		reloads:      counter("reloads_total", "Changes to the configuration or models.", "result"),
+		elapsed: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "decision_seconds", Help: "Time taken to decide on what was scanned.",
+			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
+		}, []string{"service"}),
+		models: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "model_info", Help: "The models in use.",
+		}, []string{"category", "version"}),
+		stale: factory.NewGauge(prometheus.GaugeOpts{
+			Name: "config_stale", Help: "1 while the files on disk are refused and older ones stay in force.",
+		}),
+	}
+	// An alert on an increase misses the first event of a series born with it.
+	m.reloads.WithLabelValues("ok")
+	m.reloads.WithLabelValues("failed")
+	m.errors.WithLabelValues("mail")
+	m.errors.WithLabelValues("web")
+	return m
+}
+
+func (m *metrics) setModels(categories []engine.Category) {
+	m.models.Reset()
+	for _, category := range categories {
+		if category.Model != nil {
+			m.models.WithLabelValues(category.Name, category.Model.Version()).Set(1)
+		}
+	}
+}
+
+func (m *metrics) count(service string, d policy.Decision) {
+	m.decisions.WithLabelValues(service, string(d.Outcome.Action)).Inc()
+	if action := d.Outcome.Monitored.Action; action != "" {
+		m.monitored.WithLabelValues(service, string(action)).Inc()
+	}
+	for name, finding := range d.Result.Categories {
+		m.findings.WithLabelValues(service, name, string(finding.Verdict), string(finding.Stage)).Inc()
+	}
+	for _, reason := range unscannableReasons(d.Result) {
+		m.unscannable.WithLabelValues(service, reason).Inc()
+	}
+	if d.NotInspected != "" {
+		m.notInspected.WithLabelValues(service, d.NotInspected).Inc()
+	}
+	if d.Err != nil {
+		m.errors.WithLabelValues(service).Inc()
+	}
+	if d.Result.Verdict != "" {
+		m.elapsed.WithLabelValues(service).Observe(d.Elapsed.Seconds())
+	}
+}

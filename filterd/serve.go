@@ -1,0 +1,166 @@
+// Package filterd is the daemon: it loads the configuration and models, keeps
+// them current, and runs the milter, the proxy and the admin listener.
+package filterd
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"filterd/filterd/internal/watch"
+	"filterd/milter"
+	"filterd/proxy"
+)
+
+// Options are what Serve needs from its caller. All may be left zero.
+type Options struct {
+	// ConfigPath is as for Load.
+	ConfigPath string
+	// Log receives the log. The default is standard error.
+	Log io.Writer
+	// Logging is called once with the daemon's logger, before anything is
+	// served, so that the caller can add to the same log.
+	Logging func(*slog.Logger)
+	// Ready is called once every listener takes connections.
+	Ready func(Addrs)
+	// Reload asks for the files to be read at once.
+	Reload <-chan os.Signal
+}
+
+// Addrs are the addresses in use. That of a listener that is off is nil.
+type Addrs struct {
+	Milter, Proxy, Admin net.Addr
+}
+
+type daemon struct {
+	current atomic.Pointer[running]
+	addrs   Addrs
+	// fixed holds the settings that were applied for good at start-up.
+	fixed    map[string]string
+	draining atomic.Bool
+
+	log     *slog.Logger
+	level   slog.LevelVar
+	metrics *metrics
+}
+
+// running is a snapshot, and the same in the form that each front end takes.
+type running struct {
+	*Snapshot
+	milter milter.Settings
+	proxy  proxy.Settings
+}
+
+type server interface {
+	Serve(net.Listener) error
+	Shutdown(context.Context) error
+}
+
+// Serve runs the daemon until ctx ends, lets the work in hand finish, and
+// returns nil. It returns an error if it cannot start, or if a listener fails.
+func Serve(ctx context.Context, options Options) error {
+	l, err := newLoader(options.ConfigPath)
+	if err != nil {
+		return err
+	}
+	writer := watch.NewWriter(l.path)
+	defer writer.Close()
+	stamps := watch.Take(l.path)
+	snapshot, err := l.load()
+	if err != nil {
+		return err
+	}
+	listeners, err := openListeners(snapshot.config)
+	if err != nil {
+		return err
+	}
+	defer listeners.close()
+
+	d := &daemon{addrs: listeners.addrs(), fixed: fixedSettings(snapshot.config), metrics: newMetrics()}
+	d.log = newLogger(options.Log, snapshot.config.Log.Format, &d.level)
+	d.publish(snapshot)
+	if options.Logging != nil {
+		options.Logging(d.log)
+	}
+	d.announce("loaded", snapshot, nil)
+
+	group, ctx := errgroup.WithContext(ctx)
+	start := func(name string, s server, listener net.Listener) server {
+		if listener != nil {
+			group.Go(func() error {
+				if err := s.Serve(listener); err != nil && !d.draining.Load() {
+					return fmt.Errorf("the %s listener failed: %w", name, err)
+				}
+				return nil
+			})
+		}
+		return s
+	}
+	mail := start("milter", milter.NewServer(func() *milter.Settings { return &d.current.Load().milter }, d.reporter("mail"), d.log), listeners.milter)
+	web := start("proxy", proxy.NewServer(func() *proxy.Settings { return &d.current.Load().proxy }, d.reporter("web"), d.log), listeners.proxy)
+	admin := d.newAdminServer()
+	start("admin", admin, listeners.admin)
+
+	r := &reloader{daemon: d, loader: l, writer: writer, modelsDir: snapshot.config.ModelsDir, seen: stamps, good: stamps[l.path]}
+	group.Go(func() error {
+		r.run(ctx, options.Reload)
+		return nil
+	})
+
+	d.log.Info("listening", "milter", describeAddr(d.addrs.Milter), "proxy", describeAddr(d.addrs.Proxy), "admin", describeAddr(d.addrs.Admin))
+	if options.Ready != nil {
+		options.Ready(d.addrs)
+	}
+
+	<-ctx.Done()
+	d.drain(mail, web)
+	admin.Close() // Last, so that /readyz can say that the daemon is draining.
+	err = group.Wait()
+	d.log.Info("stopped")
+	return err
+}
+
+// publish makes new messages and requests use the snapshot.
+func (d *daemon) publish(s *Snapshot) {
+	c := s.config
+	d.level.Set(c.Log.Level)
+	d.metrics.setModels(s.categories)
+	d.current.Store(&running{
+		Snapshot: s,
+		milter: milter.Settings{
+			Scanner: s.engine, Policy: c.Mail.Mail, Limits: s.Limits(),
+			Timeout: c.Mail.Timeout, OnError: c.Mail.OnError,
+		},
+		proxy: proxy.Settings{
+			Scanner: s.engine, Policy: c.Web.Web, Limits: s.Limits(),
+			Timeout: c.Web.Timeout, OnError: c.Web.OnError,
+			AllowClients: c.Proxy.AllowClients, AllowDestinations: c.Proxy.AllowDestinations,
+			ConnectPorts: c.Proxy.ConnectPorts, OwnListeners: d.addrs.tcp(),
+		},
+	})
+}
+
+func (d *daemon) drain(servers ...server) {
+	timeout := d.current.Load().config.ShutdownTimeout
+	d.draining.Store(true)
+	d.log.Info("draining", "timeout", timeout.String())
+
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	var all sync.WaitGroup
+	for _, s := range servers {
+		all.Go(func() {
+			if err := s.Shutdown(ctx); err != nil {
+				d.log.Warn("closed connections that were still busy after shutdown_timeout", "error", err)
+			}
+		})
+	}
+	all.Wait()
+}
