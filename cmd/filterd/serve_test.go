@@ -1,0 +1,174 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/emersion/go-milter"
+)
+
+const processConfig = `
+milter: {listen: "127.0.0.1:0"}
+proxy: {listen: "127.0.0.1:0", allow_destinations: 127.0.0.1}
+admin: {listen: "127.0.0.1:0"}
+models_dir: ""
+categories: {secret: {phrases: violet walrus}}
+mail: {rules: {category: secret, action: reject}}
+`
+
+// process is the real program, with the test standing in for systemd.
+type process struct {
+	*exec.Cmd
+	t       *testing.T
+	log     *bufio.Scanner
+	notices net.PacketConn
+	// addrs is the log entry that gives the listeners' addresses.
+	addrs logLine
+}
+
+type logLine struct{ Msg, Milter, Proxy, Admin string }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startProcess(t *testing.T) *process {
+	dir := t.TempDir()
+	config, socket := filepath.Join(dir, "filterd.yaml"), filepath.Join(dir, "notify")
+	check(t, os.WriteFile(config, []byte(processConfig), 0o644))
+	notices, err := net.ListenPacket("unixgram", socket)
+	check(t, err)
+	notices.SetDeadline(time.Now().Add(time.Minute))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+
+	p := &process{Cmd: exec.CommandContext(ctx, "filterd", "serve", "--config", config), t: t, notices: notices}
+	p.Env = append(os.Environ(), "NOTIFY_SOCKET="+socket, "GORACE=atexit_sleep_ms=0")
+	stderr, err := p.StderrPipe()
+	check(t, err)
+	p.log = bufio.NewScanner(stderr)
+	check(t, p.Start())
+	t.Cleanup(func() {
+		cancel()
+		p.Wait()
+		notices.Close()
+	})
+	p.expectNotice("READY=1")
+	p.addrs = p.expectLog("listening")
+	return p
+}
+
+func (p *process) expectNotice(want string) {
+	p.t.Helper()
+	notice := make([]byte, 100)
+	n, _, err := p.notices.ReadFrom(notice)
+	if string(notice[:n]) != want {
+		p.t.Fatalf("systemd got %q, %v; want %s", notice[:n], err, want)
+	}
+}
+
+func (p *process) expectLog(message string) logLine {
+	p.t.Helper()
+	for p.log.Scan() {
+		var line logLine
+		if err := json.Unmarshal(p.log.Bytes(), &line); err != nil {
+			p.t.Fatalf("a log line is not JSON: %s", p.log.Bytes())
+		}
+		if strings.Contains(line.Msg, message) {
+			return line
+		}
+	}
+	p.t.Fatalf("the log ended without %q", message)
+	return logLine{}
+}
+
+func (p *process) beginMessage() *milter.ClientSession {
+	session, err := milter.NewClientWithOptions("tcp", p.addrs.Milter, milter.ClientOptions{
+		Dialer: new(net.Dialer), ReadTimeout: time.Minute, WriteTimeout: time.Minute,
+		ActionMask: milter.OptAddHeader | milter.OptChangeHeader | milter.OptQuarantine,
+	}).Session()
+	check(p.t, err)
+	p.t.Cleanup(func() { session.Close() })
+	_, err = session.Mail("ann@inside.example", nil)
+	check(p.t, err)
+	_, err = session.Rcpt("bo@outside.example", nil)
+	check(p.t, err)
+	return session
+}
+
+func TestSIGTERMDrains(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t)
+	session := p.beginMessage()
+
+	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		// The signal comes with both a message and this request in hand.
+		p.Process.Signal(syscall.SIGTERM)
+		p.expectLog("draining")
+		io.WriteString(w, "Tea is at four.")
+	}))
+	defer origin.Close()
+	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(&url.URL{Scheme: "http", Host: p.addrs.Proxy})}}
+	response, err := client.Get(origin.URL)
+	check(t, err)
+	defer response.Body.Close()
+	if page, err := io.ReadAll(response.Body); string(page) != "Tea is at four." {
+		t.Errorf("the page in hand gave %q, %v", page, err)
+	}
+
+	p.expectNotice("STOPPING=1")
+	for path, want := range map[string]int{"/readyz": http.StatusServiceUnavailable, "/healthz": http.StatusOK} {
+		response, err := http.Get("http://" + p.addrs.Admin + path)
+		check(t, err)
+		response.Body.Close()
+		if response.StatusCode != want {
+			t.Errorf("%s gave %d while draining", path, response.StatusCode)
+		}
+	}
+
+	_, err = session.HeaderEnd()
+	check(t, err)
+	_, verdict, err := session.BodyReadFrom(strings.NewReader("Mind the violet walrus."))
+	if err != nil || verdict.SMTPCode != 550 {
+		t.Errorf("the message in hand gave %+v, %v", verdict, err)
+	}
+	p.expectLog("stopped")
+	check(t, p.Wait())
+}
+
+func TestSIGHUPReloadsAndSIGINTStops(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t)
+	check(t, p.Process.Signal(syscall.SIGHUP))
+	p.expectLog("the files match the running configuration")
+	check(t, p.Process.Signal(syscall.SIGINT))
+	p.expectLog("stopped")
+	check(t, p.Wait())
+}
+
+func TestSecondSignalEndsTheDrain(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t)
+	p.beginMessage()
+	check(t, p.Process.Signal(syscall.SIGTERM))
+	p.expectNotice("STOPPING=1")
+	check(t, p.Process.Signal(syscall.SIGTERM))
+	if err := p.Wait(); err == nil || !strings.Contains(err.Error(), "terminated") {
+		t.Errorf("the process ended with %v", err)
+	}
+}

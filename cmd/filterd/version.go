@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"filterd/engine"
+)
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the versions of the program and its built-in models",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			models, err := engine.DefaultModels()
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "filterd %s %s\n", programVersion(), runtime.Version())
+			for _, name := range slices.Sorted(maps.Keys(models)) {
+				fmt.Fprintf(cmd.OutOrStdout(), "model %s %s\n", name, models[name].Version())
+			}
+			return nil
+		},
+	}
+}
+
+// programVersion is the tag or commit that go build stamped into the binary.
+func programVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
