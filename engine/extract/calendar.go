@@ -100,20 +100,3 @@ func unescapeCalendar(value []byte) []byte {
 	}
 	return out
 }
-
-// paragraphs gathers texts with a blank line between them.
-type paragraphs []byte
-
-// add appends a paragraph of the given pieces, with spaces between them.
-func (p *paragraphs) add(pieces ...[]byte) {
-	separator := "\n\n"
-	for _, piece := range pieces {
-		if piece = bytes.TrimSpace(piece); len(piece) == 0 {
-			continue
-		}
-		if len(*p) > 0 {
-			*p = append(*p, separator...)
-		}
-		*p, separator = append(*p, piece...), " "
-	}
-}

@@ -2,13 +2,13 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -33,9 +33,9 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 		return nil
 	}
 	for _, coding := range slices.Backward(codings) {
-		data, err := inflate(r.ctx, coding, body, min(r.limits.DecodedSize-r.decoded, math.MaxInt64-1)+1)
+		data, size, err := inflate(r.ctx, coding, body, r.limits.DecodedSize-r.decoded)
 		switch {
-		case !r.inTime(s) || !r.spend(s, len(data)):
+		case !r.inTime(s) || !r.spend(s, size):
 			return nil
 		case err == nil:
 		case errors.Is(err, errUnknownCoding):
@@ -56,26 +56,47 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 	return body
 }
 
-// inflate returns up to limit bytes, including those decoded before an error.
-func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]byte, error) {
-	var (
-		src     = contextReader{ctx, bytes.NewReader(body)}
-		decoder io.Reader
-		err     error
-	)
+// inflate returns what decodes before any error, and its size. If that is over
+// limit, it returns only the size.
+func inflate(ctx context.Context, coding string, body []byte, limit int64) (data []byte, size int, err error) {
+	// A long page is measured before it is kept, so a bomb costs no memory.
+	const usual = 4 << 20
+	var excess int64
+	err = withDecoder(ctx, coding, body, func(decoder io.Reader) (err error) {
+		if data, err = io.ReadAll(io.LimitReader(decoder, usual)); err == nil && len(data) == usual {
+			excess, err = io.Copy(io.Discard, io.LimitReader(decoder, limit-usual+1))
+		}
+		return err
+	})
+	if size = len(data) + int(excess); int64(size) > limit {
+		return nil, size, err
+	}
+	if excess > 0 {
+		data = make([]byte, size)
+		err = cmp.Or(err, withDecoder(ctx, coding, body, func(decoder io.Reader) error {
+			_, err := io.ReadFull(decoder, data)
+			return err
+		}))
+	}
+	return data, size, err
+}
+
+func withDecoder(ctx context.Context, coding string, body []byte, use func(io.Reader) error) (err error) {
+	src := func() io.Reader { return contextReader{ctx, bytes.NewReader(body)} }
+	var decoder io.Reader
 	switch coding {
 	case "gzip", "x-gzip":
-		decoder, err = gzip.NewReader(src)
+		decoder, err = gzip.NewReader(src())
 	case "deflate":
 		// Some servers leave out the zlib wrapper.
-		if decoder, err = zlib.NewReader(src); err != nil {
-			decoder, err = flate.NewReader(contextReader{ctx, bytes.NewReader(body)}), nil
+		if decoder, err = zlib.NewReader(src()); err != nil {
+			decoder, err = flate.NewReader(src()), nil
 		}
 	case "br":
-		decoder = brotli.NewReader(src)
+		decoder = brotli.NewReader(src())
 	case "zstd":
 		var z *zstd.Decoder
-		if z, err = zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
+		if z, err = zstd.NewReader(src(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
 			defer z.Close()
 		}
 		decoder = z
@@ -83,9 +104,9 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) ([]by
 		err = errUnknownCoding
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return io.ReadAll(io.LimitReader(contextReader{ctx, decoder}, limit))
+	return use(contextReader{ctx, decoder})
 }
 
 // contextReader stops reading when its context ends. A decoder needs one on each

@@ -3,7 +3,6 @@ package extract
 import (
 	"bytes"
 	"errors"
-	"strings"
 	"unicode/utf8"
 
 	"filterd/engine/extract/internal/charset"
@@ -156,26 +155,4 @@ func (r *reader) attached(in *slot, name string, data []byte) {
 			r.content(s, content{data: data, formats: formatOfName(name), sniff: true})
 		}
 	})
-}
-
-// plainText copies text with "\n" line ends, and without NULs, which are not
-// shown and so must not split words.
-func plainText(text []byte) string {
-	if bytes.IndexByte(text, 0) >= 0 {
-		text = bytes.ReplaceAll(text, []byte{0}, nil)
-	}
-	var out strings.Builder
-	out.Grow(len(text))
-	for {
-		line, rest, found := bytes.Cut(text, []byte("\r"))
-		out.Write(line)
-		if !found {
-			return out.String()
-		}
-		// Converting line ends twice gives CR CR LF, which is still one line end.
-		if !bytes.HasPrefix(rest, []byte("\n")) && !bytes.HasPrefix(rest, []byte("\r\n")) {
-			out.WriteByte('\n')
-		}
-		text = rest
-	}
 }

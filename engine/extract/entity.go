@@ -143,7 +143,8 @@ func isBodyType(mediaType string) bool {
 // body undoes the transfer encoding and reads what was inside.
 func (m *mail) body(s *slot, typ mimepart.Value, encoding, fileName string, raw []byte, in parent) {
 	isMultipart := strings.HasPrefix(typ.Type, "multipart")
-	if isMultipart && mimepart.GuessBoundary(raw) != "" {
+	if isMultipart && (strings.Contains(encoding, "base64") || strings.HasPrefix(encoding, "quoted")) &&
+		mimepart.GuessBoundary(raw) != "" {
 		encoding = "" // the label was meant for the parts
 	}
 	data, footer, ok := m.transferDecode(s, encoding, raw)

@@ -39,6 +39,13 @@ func identify(data []byte, mediaType string) kind {
 	switch family, _, _ := strings.Cut(detected, "/"); {
 	case detected == "application/octet-stream", family == "text":
 		return kindUnknown
+	case data[0] == 0xff && family == "audio", detected == "audio/mpeg" && !bytes.HasPrefix(data, []byte("ID3")):
+		// Ciphertext matches these short magic numbers by chance. In real sound
+		// they start every frame.
+		if head := bytes.TrimLeft(data[:min(len(data), 4096)], "\x00"); len(head) > 2 && bytes.Count(head, head[:2]) >= 3 {
+			return kindMedia
+		}
+		return kindUnknown
 	case detected == "image/vnd.djvu", detected == "image/vnd.dwg", detected == "image/vnd.dxf":
 		return kindDocument
 	case family == "image", family == "audio", family == "video", family == "font", detected == "application/ogg":

@@ -110,6 +110,16 @@ func TestPageCodings(t *testing.T) {
 	}
 }
 
+func TestLongCompressedPage(t *testing.T) {
+	const size = 5 << 20
+	data, _ := compress("zstd", strings.Repeat("a", size-len(phrase)), phrase)
+	limits := DefaultLimits()
+	limits.DecodedSize = size
+	expect(t, Page(t.Context(), pageHeader("text/plain", "zstd"), data, limits), "body~a"+phrase)
+	limits.DecodedSize--
+	expect(t, Page(t.Context(), pageHeader("text/plain", "zstd"), data, limits), "body!too-large")
+}
+
 func TestPageFaults(t *testing.T) {
 	data, firstEnd := compress("gzip", phrase, " and more")
 	for _, c := range []struct {

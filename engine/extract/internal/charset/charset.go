@@ -127,7 +127,9 @@ func CutBOM(data []byte) (rest []byte, found bool) {
 		{"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"},
 	} {
 		if rest, found := bytes.CutPrefix(data, []byte(bom.mark)); found {
-			if text, err := lookup(bom.label).NewDecoder().Bytes(rest); err == nil {
+			// Binary data that starts this way by chance is full of bad surrogates.
+			text, err := lookup(bom.label).NewDecoder().Bytes(rest)
+			if err == nil && bytes.Count(text, []byte("\ufffd")) <= 2+len(rest)/400 {
 				return text, true
 			}
 		}

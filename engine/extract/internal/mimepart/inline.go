@@ -59,7 +59,7 @@ func cutUuencoded(text string) (data []byte, rest string) {
 			continue
 		}
 		// Believing the length of a very short line would let input grow.
-		size := min(int((line[0]-' ')&63), len(line)+2)
+		size := min(int((line[0]-' ')&63), len(line))
 		for i := range size {
 			at, shift := i/3*4+i%3, 2*(i%3+1)
 			data = append(data, sextets[at]<<shift|sextets[at+1]>>(6-shift))

@@ -3,6 +3,7 @@ package mimepart
 import (
 	"bytes"
 	"iter"
+	"strings"
 )
 
 // Role says where in a multipart a piece lies.
@@ -20,13 +21,15 @@ const (
 // one, as some clients have it.
 func Split(body []byte, boundary string, loose bool) iter.Seq2[Role, []byte] {
 	return func(yield func(Role, []byte) bool) {
+		if strings.Contains(boundary, "\n") {
+			yield(Preamble, body) // no line can match
+			return
+		}
 		role, start := Preamble, 0
-		for at := nextDashes(body, 0); at >= 0; at = nextDashes(body, at+1) {
-			line, rest := cutLine(body[at+2:])
-			if len(line) < len(boundary) || string(line[:len(boundary)]) != boundary {
-				continue
-			}
-			tail, closing := bytes.CutPrefix(line[len(boundary):], []byte("--"))
+		delimiter := []byte("--" + boundary)
+		for at := nextLine(body, 0, delimiter); at >= 0; at = nextLine(body, at+1, delimiter) {
+			line, rest := cutLine(body[at+len(delimiter):])
+			tail, closing := bytes.CutPrefix(line, []byte("--"))
 			if !loose && len(bytes.TrimSpace(tail)) > 0 {
 				continue
 			}
@@ -46,7 +49,8 @@ func Split(body []byte, boundary string, loose bool) iter.Seq2[Role, []byte] {
 // GuessBoundary returns the boundary of the first line in body that looks like
 // a delimiter and has a part's header after it, or "".
 func GuessBoundary(body []byte) string {
-	for at := nextDashes(body, 0); at >= 0; at = nextDashes(body, at+1) {
+	dashes := []byte("--")
+	for at := nextLine(body, 0, dashes); at >= 0; at = nextLine(body, at+1, dashes) {
 		line, rest := cutLine(body[at+2:])
 		next, _ := cutLine(rest)
 		if isMIMEField(fieldName(next)) {
@@ -56,11 +60,11 @@ func GuessBoundary(body []byte) string {
 	return ""
 }
 
-// nextDashes finds the first line at or after from that starts with "--".
-func nextDashes(body []byte, from int) int {
+// nextLine finds the first line at or after from that starts with prefix.
+func nextLine(body []byte, from int, prefix []byte) int {
 	// Searching for a dash skips base64 far faster than going line by line.
 	for {
-		i := bytes.Index(body[from:], []byte("--"))
+		i := bytes.Index(body[from:], prefix)
 		if i < 0 {
 			return -1
 		}
