@@ -66,18 +66,21 @@ func (l *Lattice) Viterbi(m *Model, s Sequence) []uint8 {
 	return l.path
 }
 
+// rarest is the least potential of a transition, about exp(-300). With it a
+// forward step never sums to zero and a backward step never overflows, however
+// wild a line search makes the weights. Short of it, results are exact.
+const rarest = 1e-130
+
 func setTransitions[F float32 | float64](l *Lattice, scores []F) {
 	l.transition = resize(l.transition, len(scores))
 	for i, score := range scores {
 		l.transition[i] = float64(score)
 	}
 	l.offset = exponentiate(l.transition)
+	for i, potential := range l.transition {
+		l.transition[i] = max(potential, rarest)
+	}
 }
-
-// floor is how far a score may lie below the best of its rivals. It keeps every
-// product in a forward step above zero, so that no weights, however wild a line
-// search makes them, give 0/0. Trained weights stay far inside it.
-const floor = -200
 
 // exponentiate turns rival scores into potentials of which the largest is 1,
 // and returns the score that it took out of each.
@@ -86,7 +89,7 @@ func exponentiate(scores []float64) float64 {
 	top := scores[best]
 	for i, score := range scores {
 		if i != best {
-			scores[i] = math.Exp(max(score-top, floor))
+			scores[i] = math.Exp(score - top)
 		}
 	}
 	scores[best] = 1

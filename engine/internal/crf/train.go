@@ -1,11 +1,13 @@
 package crf
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 )
 
@@ -28,6 +30,10 @@ func Train(ctx context.Context, sequences []Sequence, o Options) (*Model, error)
 		return nil, fmt.Errorf("cannot train the CRF: %w", err)
 	}
 	obj := newObjective(sequences, o)
+	watch := &watcher{
+		Converger: &optimize.FunctionConverge{Absolute: 1e-9, Relative: 1e-9, Iterations: 5},
+		progress:  o.Progress,
+	}
 	problem := optimize.Problem{
 		Func: func(x []float64) float64 {
 			obj.evaluate(ctx, x)
@@ -37,55 +43,66 @@ func Train(ctx context.Context, sequences []Sequence, o Options) (*Model, error)
 			obj.evaluate(ctx, x)
 			copy(gradient, obj.gradient)
 		},
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}
-	settings := &optimize.Settings{
-		MajorIterations: o.Iterations + 1, // gonum counts the starting point
-		Converger: &reporter{
-			Converger: &optimize.FunctionConverge{Absolute: 1e-9, Relative: 1e-9, Iterations: 5},
-			progress:  o.Progress,
+		Status: func() (optimize.Status, error) {
+			return optimize.NotTerminated, cmp.Or(ctx.Err(), watch.evaluated())
 		},
 	}
+	// gonum counts the starting point as an iteration.
+	settings := &optimize.Settings{MajorIterations: o.Iterations + 1, Converger: watch}
 	method := &optimize.LBFGS{Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}, Store: 10}
 	result, err := optimize.Minimize(problem, make([]float64, len(obj.gradient)), settings, method)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if err != nil && !stalled(err) {
-		return nil, fmt.Errorf("cannot train the CRF: %w", err)
+	// Near the optimum, rounding stalls the line search, and the last point that
+	// it accepted is the answer. Elsewhere, weights have run out of range.
+	if err != nil && !watch.nearOptimum() {
+		return nil, fmt.Errorf("cannot train the CRF: stalled far from the optimum, so raise L2 from %v: %w", o.L2, err)
 	}
-
-	x := make([]float32, len(result.X))
-	for i, v := range result.X {
-		x[i] = float32(v)
-	}
-	w := split(x, o.Labels)
-	return &Model{Labels: o.Labels, Emission: w.emission, Transition: w.transition, Start: w.start, End: w.end}, nil
+	return modelOf(result.X, o.Labels), nil
 }
 
-// stalled reports whether the line search found no better point. The loss is
-// smooth and convex, so only rounding near the optimum causes that, and the last
-// point accepted is the answer.
-func stalled(err error) bool {
-	return errors.Is(err, optimize.ErrLinesearcherFailure) ||
-		errors.Is(err, optimize.ErrNoProgress) ||
-		errors.Is(err, optimize.ErrNonDescentDirection)
+func modelOf(x []float64, labels int) *Model {
+	rounded := make([]float32, len(x))
+	for i, v := range x {
+		rounded[i] = float32(v)
+	}
+	w := split(rounded, labels)
+	return &Model{Labels: labels, Emission: w.emission, Transition: w.transition, Start: w.start, End: w.end}
 }
 
-// A reporter reports progress from the convergence test, the only hook that
+// A watcher follows the optimiser from its convergence test, the only hook that
 // gonum calls for every iteration: its Recorder misses the last.
-type reporter struct {
+type watcher struct {
 	optimize.Converger
-	progress func()
-	started  bool
+	progress          func()
+	started           bool
+	evaluations       int     // in the current line search
+	firstSlope, slope float64 // the largest part of the gradient
 }
 
-func (r *reporter) Converged(at *optimize.Location) optimize.Status {
-	if r.started && r.progress != nil {
-		r.progress()
+func (w *watcher) Converged(at *optimize.Location) optimize.Status {
+	w.evaluations = 0
+	w.slope = floats.Norm(at.Gradient, math.Inf(1))
+	if !w.started {
+		w.started, w.firstSlope = true, w.slope
+	} else if w.progress != nil {
+		w.progress()
 	}
-	r.started = true
-	return r.Converger.Converged(at)
+	return w.Converger.Converged(at)
+}
+
+// evaluated ends a line search that gets nowhere. gonum sets no limit, and on a
+// flat loss it can try one step for ever. A healthy search takes a few.
+func (w *watcher) evaluated() error {
+	if w.evaluations++; w.evaluations > 50 {
+		return optimize.ErrLinesearcherFailure
+	}
+	return nil
+}
+
+func (w *watcher) nearOptimum() bool {
+	return w.started && w.slope <= 1e-4*max(1, w.firstSlope)
 }
 
 // check refuses what would otherwise panic on one of the optimiser's
