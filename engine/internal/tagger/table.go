@@ -84,7 +84,7 @@ type slot struct {
 }
 
 func newTable(keys, weights int) table {
-	size := bits.Len(uint(keys + keys/2)) // at most two thirds full
+	size := bits.Len(uint(keys + keys/2 + 1)) // at most two thirds full
 	return table{make([]slot, 1<<size), uint(64 - size), make([]weight, 0, weights)}
 }
 
