@@ -34,11 +34,7 @@ func ParseModel(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{file: file, version: version, scorer: heavy.NewScorer(file)}
-	for _, marker := range file.Markers {
-		m.weights = append(m.weights, marker.Weight)
-	}
-	return m, nil
+	return &Model{file, version, file.MarkerWeights(), heavy.NewScorer(file)}, nil
 }
 
 // Version identifies the model's file by its checksum.
@@ -47,7 +43,7 @@ func (m *Model) Version() string { return m.version }
 // Thresholds returns the thresholds that the model was calibrated for.
 func (m *Model) Thresholds() Thresholds { return Thresholds(m.file.Thresholds) }
 
-//go:embed models
+//go:embed models/*.model
 var embedded embed.FS
 
 // DefaultModels returns the built-in models by category.

@@ -149,3 +149,12 @@ func (m *Model) AppendTerms(terms []lexicon.Term, group int32) []lexicon.Term {
 	}
 	return terms
 }
+
+// MarkerWeights returns the weight of each marker, by its index.
+func (m *Model) MarkerWeights() []float32 {
+	weights := make([]float32, len(m.Markers))
+	for i, marker := range m.Markers {
+		weights[i] = marker.Weight
+	}
+	return weights
+}

@@ -1,0 +1,88 @@
+// Package scan judges files for the scan command.
+package scan
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"filterd/engine"
+	"filterd/engine/extract"
+)
+
+// Job says how to scan, and where to print.
+type Job struct {
+	Engine         *engine.Engine
+	Limits         extract.Limits
+	JSON           bool
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Totals counts documents by verdict, and the inputs that could not be read.
+type Totals struct {
+	Clean, Unsure, Flagged, Failed int
+}
+
+// judged is a document's result, or the error that an input gave.
+type judged struct {
+	ID string `json:"id"`
+	engine.Result
+	err error
+}
+
+// Run scans the paths on every core, and prints the results in order. An input
+// that cannot be read is reported and counted, and does not stop the others.
+func (j Job) Run(ctx context.Context, paths []string) (Totals, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	queue := make(chan chan judged, 2*runtime.GOMAXPROCS(0))
+	go func() {
+		defer close(queue)
+		j.read(paths, func(in input) bool {
+			done := make(chan judged, 1)
+			select {
+			case queue <- done:
+				go func() { done <- j.judge(ctx, in) }()
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+	}()
+
+	var totals Totals
+	for done := range queue {
+		result := <-done
+		if result.err != nil {
+			totals.Failed++
+			fmt.Fprintln(j.Stderr, "filterd:", printable(result.err.Error()))
+			continue
+		}
+		totals.add(result.Verdict)
+		if err := j.print(result); err != nil {
+			return totals, err
+		}
+	}
+	return totals, j.printTotals(totals)
+}
+
+func (j Job) judge(ctx context.Context, in input) judged {
+	if in.err != nil {
+		return judged{err: in.err}
+	}
+	result, err := j.Engine.Scan(ctx, in.extract(ctx))
+	return judged{in.id, result, err}
+}
+
+func (t *Totals) add(verdict engine.Verdict) {
+	switch verdict {
+	case engine.Clean:
+		t.Clean++
+	case engine.Unsure:
+		t.Unsure++
+	case engine.Flagged:
+		t.Flagged++
+	}
+}

@@ -1,0 +1,138 @@
+// Package corpus reads labelled text: JSON Lines, one document a line.
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Record is one document of a corpus.
+type Record struct {
+	// ID is the record's own, or else its file and line.
+	ID   string
+	Text string
+	// Labels are the categories that it belongs to; none means benign.
+	Labels []string
+	// Judged are the categories whose label is known; nil means all.
+	Judged []string
+	Spans  []Span
+}
+
+// Span is a labelled passage, as UTF-8 byte offsets into the text.
+type Span struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Label string `json:"label"`
+}
+
+// maxLine bounds the memory for one record.
+const maxLine = 256 << 20
+
+// Read yields the records of a file, which is gzipped if its name ends in .gz.
+// It stops after the first error, which names the file and line.
+func Read(path string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		if err := read(path, func(r Record) bool { return yield(r, nil) }); err != nil {
+			yield(Record{}, err)
+		}
+	}
+}
+
+func read(path string, yield func(Record) bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var r io.Reader = file
+	if strings.HasSuffix(strings.ToLower(path), ".gz") {
+		if r, err = gzip.NewReader(file); err != nil {
+			return fmt.Errorf("%s: %w; gzip the file, or take .gz off its name", path, err)
+		}
+	}
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLine)
+	for number := 1; lines.Scan(); number++ {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		record, err := parse(line)
+		if err != nil {
+			// A failed read leaves half a line, and is the better explanation.
+			return fmt.Errorf("%s:%d: %w", path, number, errors.Join(lines.Err(), err))
+		}
+		if record.ID == "" {
+			record.ID = fmt.Sprintf("%s:%d", path, number)
+		}
+		if !yield(record) {
+			return nil
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s: a line is over %d MB; put each document on a line of its own", path, maxLine>>20)
+	} else if lines.Err() != nil {
+		return fmt.Errorf("%s: %w", path, lines.Err())
+	}
+	return nil
+}
+
+func parse(line []byte) (Record, error) {
+	// The decoder would replace bad bytes, and so move every later offset.
+	if !utf8.Valid(line) {
+		return Record{}, errors.New("not UTF-8; save the file as UTF-8")
+	}
+	var raw struct {
+		ID             json.RawMessage
+		Text           *string
+		Labels, Judged []string
+		Spans          []Span
+	}
+	err := json.Unmarshal(line, &raw)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return Record{}, fmt.Errorf(`%s has the wrong type (%s); write it as in {"text": "...", "labels": ["name"], "spans": [{"start": 0, "end": 3, "label": "name"}]}`, strings.ToLower(wrong.Field), wrong.Value)
+	} else if ok {
+		return Record{}, fmt.Errorf("a JSON %s, not an object; write one object a line, with no list around them", wrong.Value)
+	} else if err != nil {
+		return Record{}, fmt.Errorf("%w; write one whole JSON object a line", err)
+	}
+	if raw.Text == nil {
+		return Record{}, errors.New(`no "text" key; put the document there`)
+	}
+	record := Record{Text: *raw.Text, Labels: raw.Labels, Judged: raw.Judged, Spans: raw.Spans}
+	// Exports from databases number their rows.
+	if json.Unmarshal(raw.ID, &record.ID) != nil {
+		record.ID = string(raw.ID)
+	}
+	return record, nil
+}
+
+// SpansOf returns the spans of a category, or an error if one does not fit the
+// text. A span with no label belongs to each of the record's labels.
+func (r Record) SpansOf(category string) ([]Span, error) {
+	isBoundary := func(i int) bool { return i == len(r.Text) || utf8.RuneStart(r.Text[i]) }
+	var spans []Span
+	for _, s := range r.Spans {
+		if s.Label != category && (s.Label != "" || !slices.Contains(r.Labels, category)) {
+			continue
+		}
+		if s.Start < 0 || s.End <= s.Start || s.End > len(r.Text) || !isBoundary(s.Start) || !isBoundary(s.End) {
+			return nil, fmt.Errorf("record %s: span %d-%d does not fit its text of %d bytes; give UTF-8 byte offsets, not character counts", r.ID, s.Start, s.End, len(r.Text))
+		}
+		spans = append(spans, s)
+	}
+	return spans, nil
+}
