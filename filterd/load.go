@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"filterd/engine"
 	"filterd/filterd/internal/config"
@@ -33,8 +34,11 @@ type loader struct {
 	builtIn  map[string]*engine.Model
 }
 
+// builtInModels never change, and are slow to decode.
+var builtInModels = sync.OnceValues(engine.DefaultModels)
+
 func newLoader(configPath string) (*loader, error) {
-	builtIn, err := engine.DefaultModels()
+	builtIn, err := builtInModels()
 	if err != nil {
 		return nil, err
 	}

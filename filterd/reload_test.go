@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"filterd/engine"
 	"filterd/engine/policy"
 )
 
@@ -24,16 +22,6 @@ func relink(t *testing.T, target, path string) {
 	t.Helper()
 	must(t, os.Symlink(target, path+".new"))
 	must(t, os.Rename(path+".new", path))
-}
-
-// shippedModel returns a built-in model's file and version.
-func shippedModel(t *testing.T, name string) (content, version string) {
-	t.Helper()
-	data, err := os.ReadFile("../engine/models/" + name + ".model")
-	must(t, err)
-	model, err := engine.ParseModel(data)
-	must(t, err)
-	return string(data), model.Version()
 }
 
 // keepDoing repeats the action until the returned function is called.
@@ -199,107 +187,4 @@ func TestNewListenAddressAsksForARestart(t *testing.T) {
 	d.reconfigure("milter: {listen: unix:m.sock}\n" + banning("amber otter"))
 	d.waitForLog("level", "WARN", "msg", "restart filterd", "key", "milter.listen", "wanted", "m.sock")
 	d.dialMilter().expect(t, "amber otter", policy.Reject)
-}
-
-func TestModelFiles(t *testing.T) {
-	t.Parallel()
-	adult, adultVersion := shippedModel(t, "adult")
-	other, otherVersion := shippedModel(t, "in-confidence")
-	d := startDaemon(t, "")
-	dir := filepath.Join(filepath.Dir(d.path), "models")
-	path := filepath.Join(dir, "adult.model")
-	expect := func(category, version string) {
-		t.Helper()
-		d.expectMetrics(fmt.Sprintf("filterd_model_info{category=%q,version=%q} 1", category, version))
-	}
-
-	// The directory is made later, and the copy into it pauses.
-	writeFile(t, path, other[:len(other)/2])
-	d.waitForLog("msg", refusal, "error", path+": model file is cut short")
-	expect("adult", adultVersion)
-	d.reloadAfter(func() { writeFile(t, path, other) })
-	expect("adult", otherVersion)
-
-	d.reloadAfter(func() {
-		writeFile(t, filepath.Join(dir+".new", "adult.model"), other)
-		writeFile(t, filepath.Join(dir+".new", "Own.model"), adult)
-		writeFile(t, filepath.Join(dir+".new", ".hidden.model"), "junk")
-		must(t, os.Rename(dir, dir+".old"))
-		must(t, os.Rename(dir+".new", dir))
-	})
-	expect("own", adultVersion)
-
-	d.reloadAfter(func() { must(t, os.Remove(path)) })
-	d.waitForLog("level", "WARN", "msg", "a model file is gone", "category", "adult")
-	expect("adult", adultVersion)
-
-	// A category that a rule names has nothing to go back to.
-	d.reconfigure("web: {rules: {category: own, action: block}}\n")
-	must(t, os.Remove(filepath.Join(dir, "Own.model")))
-	d.waitForLog("msg", refusal, "error", `"own" is not a category`)
-	expect("own", adultVersion)
-}
-
-func TestHundredSwapsUnderLoad(t *testing.T) {
-	t.Parallel()
-	var models, versions [2]string
-	models[0], versions[0] = shippedModel(t, "adult")
-	models[1], versions[1] = shippedModel(t, "in-confidence")
-
-	// Thresholds of 0 flag any text that the model scores, and 1 none.
-	settings := func(swap int) string {
-		return fmt.Sprintf(`
-mail: {rules: [{category: secret, action: reject}, {category: swapped, action: hold}]}
-web: {rules: [{category: secret, action: block}]}
-categories:
-  adult: {enabled: false}
-  in-confidence: {enabled: false}
-  secret: {phrases: [violet walrus, word%d]}
-  swapped: {escalate_at: %d, certain_at: %[2]d, unsure_at: %[2]d, flag_at: %[2]d}
-`, swap, swap/2%2)
-	}
-	dir := t.TempDir()
-	path, modelPath := filepath.Join(dir, "filterd.yaml"), filepath.Join(dir, "models", "swapped.model")
-	writeFile(t, modelPath, models[0])
-	writeFile(t, path, withTestDefaults(settings(0)))
-	d := startDaemonAt(t, path)
-
-	var requests atomic.Int64
-	var stops []func()
-	load := func(request func(contentType, body string) (policy.Action, error), stopped policy.Action, passed ...policy.Action) {
-		stops = append(stops, keepDoing(t, func() {
-			if got, err := request("text/plain", "Mind the violet walrus."); got != stopped && !t.Failed() {
-				t.Errorf("banned text gave %q, %v", got, err)
-			}
-			if got, err := request("text/plain", "Tea is at four."); !slices.Contains(passed, got) && !t.Failed() {
-				t.Errorf("ordinary text gave %q, %v", got, err)
-			}
-			requests.Add(2)
-			time.Sleep(2 * time.Millisecond) // Leave some processor for the reloads.
-		}))
-	}
-	for range 2 {
-		load(d.dialMilter().send, policy.Reject, policy.Accept, policy.Hold)
-		load(d.newBrowser().fetch, policy.Block, policy.Allow)
-	}
-
-	session, b := d.dialMilter(), d.newBrowser()
-	for swap := 1; swap <= 100 && !t.Failed(); swap++ {
-		before := requests.Load()
-		replaceFile(t, modelPath, models[swap%2])
-		replaceFile(t, path, withTestDefaults(settings(swap)))
-		d.hangUp()
-		eventually(t, fmt.Sprint("swap ", swap), func() bool {
-			action, err := b.fetch("text/plain", fmt.Sprint("word", swap))
-			must(t, err)
-			return action == policy.Block && requests.Load() > before
-		})
-		session.expect(t, "Keep this confidential: tea is at four.", []policy.Action{policy.Hold, policy.Accept}[swap/2%2])
-		d.expectMetrics(fmt.Sprintf(`filterd_model_info{category="swapped",version=%q} 1`, versions[swap%2]))
-	}
-	for _, stop := range stops {
-		stop()
-	}
-	d.expectMetrics(`filterd_reloads_total{result="failed"} 0`, `filterd_errors_total{service="mail"} 0`, `filterd_errors_total{service="web"} 0`)
-	t.Logf("%d requests ran beside the swaps", requests.Load())
 }

@@ -124,9 +124,10 @@ func TestSettingsReachBothFrontEnds(t *testing.T) {
 	expect("violet walrus", policy.Accept, policy.Allow)
 
 	d.reconfigure("mail: {timeout: 1ns}\nweb: {timeout: 1ns}\n")
-	if _, err := b.fetch("text/plain", "tea"); err == nil && len(d.logged("service", "web", "error", "", "action", "block")) != 1 {
-		t.Error("a page that timed out was not blocked")
+	if action, _ := b.fetch("text/plain", "tea"); action == policy.Allow {
+		t.Error("a page that timed out was passed")
 	}
+	d.waitForLog("level", "WARN", "service", "web", "action", "block", "not_inspected", "error")
 	session.expect(t, "tea", policy.Tempfail)
 	d.reconfigure("mail: {timeout: 1ns, on_error: accept}\nweb: {timeout: 1ns, on_error: allow}\n")
 	expect("tea", policy.Accept, policy.Allow)
