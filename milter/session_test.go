@@ -137,6 +137,11 @@ func TestMacrosServeOnce(t *testing.T) {
 	m.rcpt("cy@inside.example")
 	m.rcpt("bob@outside.example")
 	want("no macro for the second recipient", policy.Reject)
+
+	m.mail("ann@inside.example")
+	m.macros('R', macroRecipient, "cy@inside.example")
+	m.rcpt("cy")
+	want("recipient that the mail server completed", policy.Accept)
 }
 
 func TestMessageIsRebuiltExactly(t *testing.T) {
