@@ -1,0 +1,126 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/model"
+	"filterd/engine/internal/salience"
+)
+
+// calibrate joins the heavy stage's signals, then moves both stages' scales so
+// that the same four thresholds suit every model.
+func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial) (err error) {
+	m.Thresholds = model.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9}
+	if m.Join, err = fitJoin(ctx, trials); err != nil {
+		return err
+	}
+	if m.Join.Passage <= 0 && m.Join.Chain <= 0 {
+		return errors.New("what is learned from some documents does not hold for the others; give more examples, or check the labels")
+	}
+	m.Join.Bias += heavy.Logit(m.Thresholds.FlagAt) - t.flagPoint(m.Join, trials)
+
+	escalate := escalationPoint(m, trials)
+	m.Curve = salience.Through(escalate, m.Thresholds.EscalateAt, certainPoint(trials, escalate), m.Thresholds.CertainAt)
+	return nil
+}
+
+// fitJoin learns how far to trust each signal. A document is as strong as its
+// strongest passage, and which that is depends on the join, so it goes twice.
+func fitJoin(ctx context.Context, trials []trial) (model.Join, error) {
+	join := model.Join{Passage: 1}
+	for range 2 {
+		var (
+			inputs   [][]float64
+			positive []bool
+		)
+		for _, tr := range trials {
+			if tr.role != calibrateRole {
+				s, _ := tr.strongest(join)
+				inputs = append(inputs, []float64{1, s.Words, s.Chain, s.Delta, s.Clustering})
+				positive = append(positive, tr.positive)
+			}
+		}
+		x, err := minimise(ctx, len(inputs[0]), 1, func(x, gradient []float64) (loss float64) {
+			clear(gradient)
+			for i, input := range inputs {
+				l, slope := pointLoss(floats.Dot(x, input), positive[i])
+				loss += l
+				floats.AddScaled(gradient, slope, input)
+			}
+			return loss
+		})
+		if err != nil {
+			return join, err
+		}
+		// A signal that means "more likely" must never count against a passage.
+		join = model.Join{Bias: x[0], Passage: max(x[1], 0), Chain: max(x[2], 0), Delta: x[3], Clustering: x[4]}
+	}
+	return join, nil
+}
+
+// flagPoint returns the log odds from which to flag: where the category is more
+// likely than not, or higher if ordinary text would raise too many alarms there.
+func (t *trainer) flagPoint(join model.Join, trials []trial) float64 {
+	scores := make([][]float64, len(t.sources))
+	for _, tr := range trials {
+		if tr.role != corpusRole {
+			scores[tr.source] = append(scores[tr.source], tr.logOdds(join))
+		}
+	}
+	point := 0.0
+	for _, ordinary := range scores {
+		if len(ordinary) > 0 {
+			point = max(point, exceededBy(ordinary, t.FalseAlarms)+0.001)
+		}
+	}
+	return point
+}
+
+// escalationPoint returns the evidence from which a window goes to the heavy
+// stage: enough to pass on nearly all that it would flag, but no less than
+// keeps most ordinary windows out of it.
+func escalationPoint(m *model.Model, trials []trial) float64 {
+	const lost, escalated = 0.01, 0.08
+	var wanted, ordinary []float64
+	for _, tr := range trials {
+		if tr.positive && tr.logOdds(m.Join) >= heavy.Logit(m.Thresholds.UnsureAt) {
+			wanted = append(wanted, tr.light())
+		} else if tr.role != corpusRole {
+			ordinary = append(ordinary, tr.evidence...)
+		}
+	}
+	// The weakest marker is the last.
+	point := float64(m.Markers[len(m.Markers)-1].Weight) / 2
+	if len(wanted) > 0 {
+		// Text unlike the examples has fewer of their markers, so leave room.
+		point = max(point, 0.8*exceededBy(wanted, 1-lost))
+	}
+	if len(ordinary) > 0 {
+		point = max(point, exceededBy(ordinary, escalated)+0.001)
+	}
+	return point
+}
+
+// certainPoint returns the evidence from which a window is flagged unexamined:
+// half as much again as any benign document had.
+func certainPoint(trials []trial, escalate float64) float64 {
+	point := 2 * escalate
+	for _, tr := range trials {
+		if !tr.positive {
+			point = max(point, 1.5*tr.light())
+		}
+	}
+	return point
+}
+
+// exceededBy returns the least value that no more than a share of values exceed.
+func exceededBy(values []float64, share float64) float64 {
+	slices.Sort(values)
+	return values[len(values)-1-int(math.Floor(share*float64(len(values))))]
+}

@@ -1,0 +1,93 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"filterd/engine/internal/heavy"
+)
+
+// row is one example for a logistic regression. Its features are those listed
+// in ids, each with the same value.
+type row struct {
+	ids      []int32
+	value    float64
+	positive bool
+	weight   float64
+}
+
+func (r row) logOdds(weights []float64, bias float64) float64 {
+	var sum float64
+	for _, id := range r.ids {
+		sum += weights[id]
+	}
+	return bias + r.value*sum
+}
+
+// logLoss returns the loss on the rows, and its slope along the bias. It puts
+// the slopes along the weights in gradient.
+func logLoss(rows []row, weights []float64, bias float64, gradient []float64) (loss, biasSlope float64) {
+	clear(gradient)
+	for _, r := range rows {
+		l, slope := pointLoss(r.logOdds(weights, bias), r.positive)
+		loss += r.weight * l
+		slope *= r.weight
+		biasSlope += slope
+		for _, id := range r.ids {
+			gradient[id] += slope * r.value
+		}
+	}
+	return loss, biasSlope
+}
+
+// pointLoss returns the loss of one prediction and its slope.
+func pointLoss(logOdds float64, positive bool) (loss, slope float64) {
+	loss, slope = max(logOdds, 0)+math.Log1p(math.Exp(-math.Abs(logOdds))), heavy.Logistic(logOdds)
+	if positive {
+		return loss - logOdds, slope - 1
+	}
+	return loss, slope
+}
+
+// minimise runs L-BFGS on an objective plus a penalty on the square of each
+// parameter but the first, which is the bias. The objective fills the gradient.
+func minimise(ctx context.Context, size int, penalty float64, objective func(x, gradient []float64) float64) ([]float64, error) {
+	// The optimiser asks for the value and the gradient apart.
+	var (
+		at       []float64
+		value    float64
+		gradient = make([]float64, size)
+	)
+	evaluate := func(x []float64) {
+		if !slices.Equal(x, at) {
+			at = append(at[:0], x...)
+			value = objective(x, gradient) + penalty/2*floats.Dot(x[1:], x[1:])
+			floats.AddScaled(gradient[1:], penalty, x[1:])
+		}
+	}
+	problem := optimize.Problem{
+		Func:   func(x []float64) float64 { evaluate(x); return value },
+		Grad:   func(g, x []float64) { evaluate(x); copy(g, gradient) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
+	settings := &optimize.Settings{MajorIterations: int(knob("IT", 80)), Converger: &optimize.FunctionConverge{Relative: 2e-3, Iterations: 4}}
+	result, err := optimize.Minimize(problem, make([]float64, size), settings, &optimize.LBFGS{Store: 8})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	// A line search that stalls has come as near the optimum as rounding allows.
+	if result == nil || floats.HasNaN(result.X) {
+		return nil, fmt.Errorf("regression did not converge: %w", err)
+	}
+	return result.X, nil
+}
+
+// round keeps the model file small, at no cost that can be measured.
+func round(x float64) float32 {
+	return float32(math.Round(x*1000) / 1000)
+}

@@ -1,0 +1,82 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/lexicon"
+	"filterd/engine/internal/model"
+	"filterd/engine/internal/salience"
+)
+
+// trial is what a model made of a document that it had not seen.
+type trial struct {
+	*document
+	// evidence is the light stage's, for the strongest window in each 100 words.
+	evidence []float64
+	// passages are the likeliest to be the strongest, once the signals are joined.
+	passages []heavy.Signals
+}
+
+// try runs both stages on the whole of each document in a fold.
+func (t *trainer) try(m *model.Model, fold int) []trial {
+	const kept = 8
+	var (
+		trials   []trial
+		markers  = lexicon.New(m.AppendTerms(nil, 0))
+		weights  = m.MarkerWeights()
+		slider   salience.Slider
+		scorer   = heavy.NewScorer(m)
+		scratch  heavy.Scratch
+		passages []heavy.Passage
+	)
+	for _, d := range t.documents {
+		if d.fold != fold {
+			continue
+		}
+		words := 0
+		for _, tok := range d.text.Tokens {
+			if tok.IsWord() {
+				words++
+			}
+		}
+		tr := trial{document: d, evidence: make([]float64, words/salience.Window+1)}
+		slider.Slide(markers.Find(nil, d.text.Tokens), weights, func(window []lexicon.Hit, evidence float64) {
+			strongest := &tr.evidence[window[len(window)-1].Word/salience.Window]
+			*strongest = max(*strongest, evidence)
+		})
+
+		passages = passages[:0]
+		scorer.Passages(&scratch, &d.text, 0, len(d.text.Tokens), func(p heavy.Passage) { passages = append(passages, p) })
+		slices.SortStableFunc(passages, func(a, b heavy.Passage) int { return cmp.Compare(b.Words+b.Chain/4, a.Words+a.Chain/4) })
+		for _, p := range passages[:min(kept, len(passages))] {
+			scratch.Cluster(&p)
+			tr.passages = append(tr.passages, p.Signals)
+		}
+		if len(passages) > 0 {
+			trials = append(trials, tr)
+		}
+	}
+	return trials
+}
+
+// light returns the evidence of the document's strongest window.
+func (tr trial) light() float64 { return slices.Max(tr.evidence) }
+
+// strongest returns the passage that gives the document its heavy score.
+func (tr trial) strongest(join model.Join) (signals heavy.Signals, logOdds float64) {
+	logOdds = math.Inf(-1)
+	for _, p := range tr.passages {
+		if l := p.LogOdds(join); l > logOdds {
+			signals, logOdds = p, l
+		}
+	}
+	return signals, logOdds
+}
+
+func (tr trial) logOdds(join model.Join) float64 {
+	_, logOdds := tr.strongest(join)
+	return logOdds
+}

@@ -1,0 +1,75 @@
+package train
+
+import (
+	"bufio"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// loadVectors returns a vector for each lemma that has one: that of its first
+// form in the file, centred and scaled to length 1.
+func (t *trainer) loadVectors() (map[string][]float64, error) {
+	if err := t.record(t.Vectors, vectorsRole); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(t.Vectors)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var r io.Reader = file
+	if strings.HasSuffix(t.Vectors, ".gz") {
+		if r, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Vectors, err)
+		}
+	}
+
+	vectors := make(map[string][]float64)
+	var sum []float64
+	lines := bufio.NewScanner(r)
+	for number := 1; lines.Scan(); number++ {
+		fields := strings.Fields(lines.Text())
+		if len(fields) == 0 || !isPlainWord(fields[0]) || vectors[t.dictionary.lemma(fields[0])] != nil {
+			continue
+		}
+		if sum == nil {
+			sum = make([]float64, len(fields)-1)
+		}
+		vector, ok := parseVector(fields[1:])
+		if !ok || len(vector) != len(sum) {
+			return nil, fmt.Errorf("%s:%d: not a word followed by as many numbers as the other lines have; use GloVe's text format", t.Vectors, number)
+		}
+		floats.Add(sum, vector)
+		vectors[t.dictionary.lemma(fields[0])] = vector
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Vectors, err)
+	}
+	if len(vectors) == 0 {
+		return nil, fmt.Errorf("%s: holds no vectors for lower-case words; use GloVe's text format", t.Vectors)
+	}
+	for _, vector := range vectors {
+		floats.AddScaled(vector, -1/float64(len(vectors)), sum)
+		if length := floats.Norm(vector, 2); length > 0 {
+			floats.Scale(1/length, vector)
+		}
+	}
+	return vectors, nil
+}
+
+func parseVector(fields []string) ([]float64, bool) {
+	vector := make([]float64, len(fields))
+	for i, field := range fields {
+		var err error
+		if vector[i], err = strconv.ParseFloat(field, 64); err != nil {
+			return nil, false
+		}
+	}
+	return vector, len(vector) > 0 && !floats.HasNaN(vector)
+}
