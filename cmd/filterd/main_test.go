@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"errors"
+	"os"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -19,6 +22,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
+			"gzip":  gzipFile,
 		},
 		Setup: func(env *testscript.Env) error {
 			// The race detector otherwise idles for a second at each exit.
@@ -42,4 +46,16 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, not %s", status, args[0])
 	}
+}
+
+// gzipFile is the script command "gzip FILE", which writes FILE.gz beside it.
+func gzipFile(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: gzip FILE")
+	}
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	w.Write([]byte(ts.ReadFile(args[0])))
+	w.Close()
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]+".gz"), zipped.Bytes(), 0o644))
 }

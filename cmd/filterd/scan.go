@@ -14,8 +14,8 @@ func newScanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [--json] PATH...",
 		Short: "Judge files, and show the passages and reasons",
-		Long: `Judge messages, mboxes, pages, text files, folders and corpora (.jsonl or
-.jsonl.gz). The path - is standard input.
+		Long: `Judge messages, mboxes, pages, saved HTTP responses, text files, folders and
+corpora (.jsonl or .jsonl.gz). The path - is standard input.
 Exits 0 if all is clean, 1 if not, and 2 on an error.`,
 	}
 	path := configFlag(cmd)
@@ -37,7 +37,7 @@ Exits 0 if all is clean, 1 if not, and 2 on an error.`,
 		case err != nil:
 			return err
 		case totals.Failed > 0:
-			return fmt.Errorf("%d of the inputs could not be read to the end", totals.Failed)
+			return fmt.Errorf("the scan is incomplete: %d of the inputs could not be read to the end", totals.Failed)
 		case totals.Unsure+totals.Flagged > 0:
 			return errNotClean
 		}

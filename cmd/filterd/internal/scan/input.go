@@ -2,10 +2,14 @@ package scan
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,38 +39,44 @@ func (j Job) read(paths []string, yield func(input) bool) {
 
 func (j Job) readPath(path string, yield func(input) bool) bool {
 	if path == "-" {
-		return j.readStream(path, j.Stdin, yield)
+		// MultiReader remembers the end. A terminal reports it only once, and
+		// would wait for another Ctrl-D after each look ahead.
+		return j.readStream(path, io.MultiReader(j.Stdin), yield)
 	}
 	info, err := os.Stat(path)
-	if err != nil {
-		return yield(input{err: err})
-	}
-	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
 	switch {
+	case err != nil:
+		return yield(failure(path, err))
 	case info.IsDir():
 		return j.readFolder(path, yield)
-	case strings.HasSuffix(name, ".jsonl"):
+	case filepath.Ext(plainName(path)) == ".jsonl":
 		return readCorpus(path, yield)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return yield(input{err: err})
+		return yield(failure(path, err))
 	}
 	defer file.Close()
-	if !zipped {
-		return j.readStream(path, file, yield)
+	return j.readStream(path, file, yield)
+}
+
+// plainName is the name that tells a file's format.
+func plainName(path string) string {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
+}
+
+// failure names the path once, and leaves out the system call.
+func failure(path string, err error) input {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
 	}
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		return yield(input{err: fmt.Errorf("%s: %w; gzip the file, or take .gz off its name", path, err)})
-	}
-	return j.readStream(path, unzipped, yield)
+	return input{err: fmt.Errorf("%s: %w", path, err)}
 }
 
 func (j Job) readFolder(folder string, yield func(input) bool) bool {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return yield(input{err: err})
+		return yield(failure(folder, err))
 	}
 	for _, entry := range entries {
 		// The prefix keeps a file named - from meaning standard input.
@@ -94,17 +104,49 @@ func readCorpus(path string, yield func(input) bool) bool {
 }
 
 func (j Job) readStream(path string, r io.Reader, yield func(input) bool) bool {
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	if isMbox(buffered) {
+	const bufferSize = 64 << 10
+	buffered := bufio.NewReaderSize(r, bufferSize)
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return yield(failure(path, err))
+		}
+		buffered = bufio.NewReaderSize(unzipped, bufferSize)
+	}
+	name := plainName(path)
+	// A single saved message often keeps its mbox separator.
+	if filepath.Ext(name) != ".eml" && enterMbox(buffered) {
 		return j.readMbox(path, buffered, yield)
 	}
 	// One byte past the limit is enough for extraction to refuse the file.
 	data, err := io.ReadAll(io.LimitReader(buffered, j.Limits.MessageSize+1))
 	if err != nil {
-		return yield(input{err: fmt.Errorf("%s: %w", path, err)})
+		return yield(failure(path, err))
 	}
-	name := strings.TrimSuffix(filepath.Base(path), ".gz")
 	return yield(input{id: path, extract: func(ctx context.Context) engine.Document {
-		return extract.File(ctx, name, data, j.Limits)
+		return j.extractFile(ctx, name, data)
 	}})
+}
+
+func (j Job) extractFile(ctx context.Context, name string, data []byte) engine.Document {
+	if int64(len(data)) <= j.Limits.MessageSize {
+		if header, body, ok := cutResponse(data); ok {
+			return extract.Page(ctx, header, body, j.Limits)
+		}
+		// Extraction knows JSON only by its name, and its escapes hide words.
+		if name == "-" && isJSON(data) {
+			name = "-.json"
+		}
+	}
+	return extract.File(ctx, name, data, j.Limits)
+}
+
+// isJSON accepts one value, or one on each line.
+func isJSON(data []byte) bool {
+	for line := range bytes.Lines(bytes.TrimSpace(data)) {
+		if !json.Valid(line) {
+			return json.Valid(data)
+		}
+	}
+	return true
 }

@@ -13,12 +13,20 @@ import (
 )
 
 // separator insists on a date, so that a sentence which starts with "From" is
-// not taken for the start of a message, and lost.
-var separator = regexp.MustCompile(`^From (\S+|\S+ at \S+|"[^"]*"\S*)? +[A-Z][a-z]{2},? +([A-Z][a-z]{2} +\d+|\d+ +[A-Z][a-z]{2}) [-+:\dA-Z ]+\r?\n`)
+// not taken for the start of a message, and lost. A line with no other word
+// has nothing to lose.
+var separator = regexp.MustCompile(`^From (-? *|(\S+|\S+ at \S+|"[^"]*"\S*)? +[A-Z][a-z]{2},? +([A-Z][a-z]{2} +\d+|\d+ +[A-Z][a-z]{2}) [-+:()\dA-Z ]+(remote from \S+)?)\r?\n`)
 
-func isMbox(r *bufio.Reader) bool {
+// enterMbox reports whether r holds an mbox. If so it skips what an editor may
+// have put before the first separator.
+func enterMbox(r *bufio.Reader) bool {
 	start, _ := r.Peek(512)
-	return separator.Match(start)
+	rest := bytes.TrimLeft(start, "\ufeff\r\n")
+	if !separator.Match(rest) {
+		return false
+	}
+	r.Discard(len(start) - len(rest))
+	return true
 }
 
 // readMbox yields each message as PATH#N, counting from 1.

@@ -20,10 +20,14 @@ const (
 
 func (j Job) print(result judged) error {
 	if j.JSON {
-		return json.NewEncoder(j.Stdout).Encode(result)
+		return j.printJSON(result)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n", printable(result.ID), result.Verdict)
+	// The subject is how a person finds message 42 of an mbox.
+	if result.Verdict != engine.Clean && result.subject != "" {
+		fmt.Fprintf(&b, "  subject: %s\n", excerpt(result.subject))
+	}
 	for _, name := range slices.Sorted(maps.Keys(result.Categories)) {
 		if finding := result.Categories[name]; finding.Verdict != engine.Clean {
 			describe(&b, name, finding)
@@ -36,18 +40,24 @@ func (j Job) print(result judged) error {
 	return err
 }
 
+func (j Job) printJSON(result judged) error {
+	line, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	// JSON escapes only some controls by itself, and the others decode alike.
+	_, err = fmt.Fprintln(j.Stdout, printable(string(line)))
+	return err
+}
+
 func describe(b *strings.Builder, category string, f engine.Finding) {
 	fmt.Fprintf(b, "  %s: %s, score %.3f, %s stage\n", category, f.Verdict, f.Score, f.Stage)
 	fmt.Fprintf(b, "    why: %s\n", printable(f.Why))
 	for _, span := range f.Spans[:min(len(f.Spans), shownSpans)] {
-		text := fmt.Sprintf("%.*s", shownRunes, span.Text)
-		if len(text) < len(span.Text) {
-			text += " [...]"
-		}
-		fmt.Fprintf(b, "    %s, bytes %d-%d:\n      > %s\n", printable(span.Part), span.Start, span.End, printable(strings.Join(strings.Fields(text), " ")))
+		fmt.Fprintf(b, "    %s, bytes %d-%d:\n      > %s\n", printable(span.Part), span.Start, span.End, excerpt(span.Text))
 	}
 	if more := len(f.Spans) - shownSpans; more > 0 {
-		fmt.Fprintf(b, "    and %d more passages, which --json lists\n", more)
+		fmt.Fprintf(b, "    and %d more, which --json lists\n", more)
 	}
 }
 
@@ -60,12 +70,24 @@ func (j Job) printTotals(t Totals) error {
 	return err
 }
 
+// excerpt puts the start of a text on one line.
+func excerpt(text string) string {
+	start := fmt.Sprintf("%.*s", shownRunes, text)
+	if len(start) < len(text) {
+		start += " [...]"
+	}
+	return printable(strings.Join(strings.Fields(start), " "))
+}
+
 // printable keeps a document from steering the terminal, or reordering a line.
 func printable(s string) string {
-	return strings.Map(func(r rune) rune {
+	var b strings.Builder
+	for _, r := range s {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
 		}
-		return r
-	}, s)
+	}
+	return b.String()
 }

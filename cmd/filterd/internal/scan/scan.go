@@ -29,7 +29,8 @@ type Totals struct {
 type judged struct {
 	ID string `json:"id"`
 	engine.Result
-	err error
+	subject string
+	err     error
 }
 
 // Run scans the paths on every core, and prints the results in order. An input
@@ -72,8 +73,18 @@ func (j Job) judge(ctx context.Context, in input) judged {
 	if in.err != nil {
 		return judged{err: in.err}
 	}
-	result, err := j.Engine.Scan(ctx, in.extract(ctx))
-	return judged{in.id, result, err}
+	doc := in.extract(ctx)
+	result, err := j.Engine.Scan(ctx, doc)
+	return judged{in.id, result, subjectOf(doc), err}
+}
+
+func subjectOf(doc engine.Document) string {
+	for _, part := range doc.Parts {
+		if part.Name == "subject" {
+			return part.Text
+		}
+	}
+	return ""
 }
 
 func (t *Totals) add(verdict engine.Verdict) {
