@@ -98,6 +98,9 @@ type Server struct {
 // NewServer returns a proxy that calls current at the start of each request,
 // and report once when it has decided, before any of the response is sent.
 // Both are called concurrently.
+//
+// Nothing in log quotes a page. net/http's own lines can, and they go to the
+// global logger, since its Transport takes no other.
 func NewServer(current func() *Settings, report func(policy.Decision), log *slog.Logger) *Server {
 	return newServer(current, report, log, systemNetwork(), defaultTimeouts())
 }
@@ -120,7 +123,6 @@ func newServer(current func() *Settings, report func(policy.Decision), log *slog
 		ReadHeaderTimeout:            timeouts.requestHeader,
 		IdleTimeout:                  timeouts.keepAlive,
 		MaxHeaderBytes:               maxRequestHeader,
-		ErrorLog:                     slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		BaseContext:                  func(net.Listener) context.Context { return s.ctx },
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
 			return context.WithValue(ctx, connKey{}, c)

@@ -42,10 +42,9 @@ at once on SIGHUP. SIGTERM and SIGINT finish the work in hand and exit 0.`,
 			Log:        cmd.ErrOrStderr(),
 			Reload:     reload,
 			Ready:      func(filterd.Addrs) { daemon.SdNotify(false, daemon.SdNotifyReady) },
-			// go-milter and net/http write to the global logger.
 			Logging: func(logger *slog.Logger) {
 				log.SetFlags(0)
-				log.SetOutput(slog.NewLogLogger(logger.Handler(), slog.LevelWarn).Writer())
+				log.SetOutput(libraryLog{logger})
 			},
 		})
 	}

@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +24,7 @@ milter: {listen: "127.0.0.1:0"}
 proxy: {listen: "127.0.0.1:0", allow_destinations: 127.0.0.1}
 admin: {listen: "127.0.0.1:0"}
 models_dir: ""
-categories: {secret: {phrases: violet walrus}}
+categories: {secret: {phrases: violet walrus}, adult: {enabled: false}, in-confidence: {enabled: false}}
 mail: {rules: {category: secret, action: reject}}
 `
 
@@ -48,10 +47,10 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func startProcess(t *testing.T) *process {
+func startProcess(t *testing.T, settings ...string) *process {
 	dir := t.TempDir()
 	config, socket := filepath.Join(dir, "filterd.yaml"), filepath.Join(dir, "notify")
-	check(t, os.WriteFile(config, []byte(processConfig), 0o644))
+	check(t, os.WriteFile(config, []byte(processConfig+strings.Join(settings, "\n")), 0o644))
 	notices, err := net.ListenPacket("unixgram", socket)
 	check(t, err)
 	notices.SetDeadline(time.Now().Add(time.Minute))
@@ -89,6 +88,9 @@ func (p *process) expectLog(message string) logLine {
 		if err := json.Unmarshal(p.log.Bytes(), &line); err != nil {
 			p.t.Fatalf("a log line is not JSON: %s", p.log.Bytes())
 		}
+		if strings.Contains(p.log.Text(), "walrus") {
+			p.t.Errorf("the log quotes traffic: %s", p.log.Bytes())
+		}
 		if strings.Contains(line.Msg, message) {
 			return line
 		}
@@ -111,24 +113,50 @@ func (p *process) beginMessage() *milter.ClientSession {
 	return session
 }
 
+// fetch starts a request through the proxy. The test plays the origin on the
+// connection, which has carried the request, and then collects the page.
+func (p *process) fetch() (origin net.Conn, page func() (string, error)) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	check(p.t, err)
+	defer listener.Close()
+	client, err := net.Dial("tcp", p.addrs.Proxy)
+	check(p.t, err)
+	p.t.Cleanup(func() { client.Close() })
+	_, err = fmt.Fprintf(client, "GET http://%s/ HTTP/1.1\r\nHost: %[1]s\r\n\r\n", listener.Addr())
+	check(p.t, err)
+
+	listener.SetDeadline(time.Now().Add(time.Minute))
+	origin, err = listener.Accept()
+	check(p.t, err)
+	p.t.Cleanup(func() { origin.Close() })
+	_, err = http.ReadRequest(bufio.NewReader(origin))
+	check(p.t, err)
+	return origin, func() (string, error) {
+		response, err := http.ReadResponse(bufio.NewReader(client), nil)
+		if err != nil {
+			return "", err
+		}
+		body, err := io.ReadAll(response.Body)
+		return string(body), err
+	}
+}
+
+const (
+	tea         = "Tea is at four."
+	teaResponse = "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 15\r\n\r\n" + tea
+)
+
 func TestSIGTERMDrains(t *testing.T) {
 	t.Parallel()
 	p := startProcess(t)
 	session := p.beginMessage()
+	origin, page := p.fetch()
+	check(t, p.Process.Signal(syscall.SIGTERM))
+	p.expectLog("draining")
 
-	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		// The signal comes with both a message and this request in hand.
-		p.Process.Signal(syscall.SIGTERM)
-		p.expectLog("draining")
-		io.WriteString(w, "Tea is at four.")
-	}))
-	defer origin.Close()
-	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(&url.URL{Scheme: "http", Host: p.addrs.Proxy})}}
-	response, err := client.Get(origin.URL)
-	check(t, err)
-	defer response.Body.Close()
-	if page, err := io.ReadAll(response.Body); string(page) != "Tea is at four." {
-		t.Errorf("the page in hand gave %q, %v", page, err)
+	io.WriteString(origin, teaResponse)
+	if got, err := page(); got != tea {
+		t.Errorf("the page in hand gave %q, %v", got, err)
 	}
 
 	p.expectNotice("STOPPING=1")
@@ -141,7 +169,7 @@ func TestSIGTERMDrains(t *testing.T) {
 		}
 	}
 
-	_, err = session.HeaderEnd()
+	_, err := session.HeaderEnd()
 	check(t, err)
 	_, verdict, err := session.BodyReadFrom(strings.NewReader("Mind the violet walrus."))
 	if err != nil || verdict.SMTPCode != 550 {
@@ -149,6 +177,40 @@ func TestSIGTERMDrains(t *testing.T) {
 	}
 	p.expectLog("stopped")
 	check(t, p.Wait())
+}
+
+func TestSIGTERMCutsOff(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t, "shutdown_timeout: 50ms")
+	session := p.beginMessage()
+	origin, page := p.fetch()
+	io.WriteString(origin, strings.TrimSuffix(teaResponse, "four."))
+
+	check(t, p.Process.Signal(syscall.SIGTERM))
+	for range 2 { // the milter's and the proxy's
+		p.expectLog("still busy after shutdown_timeout")
+	}
+	p.expectLog("stopped")
+	check(t, p.Wait())
+
+	if verdict, err := session.HeaderEnd(); err == nil {
+		t.Errorf("the stalled message was answered: %+v", verdict)
+	}
+	if got, err := page(); err == nil && strings.Contains(got, "Tea") {
+		t.Errorf("part of a page passed for the whole: %q", got)
+	}
+}
+
+// net/http logs whatever follows a response whose length was too short.
+func TestStrayTextIsNotLogged(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t, "log: {level: debug}")
+	origin, page := p.fetch()
+	io.WriteString(origin, teaResponse+" Mind the violet walrus.")
+	if got, err := page(); got != tea {
+		t.Errorf("the page gave %q, %v", got, err)
+	}
+	p.expectLog("sent more than its response")
 }
 
 func TestSIGHUPReloadsAndSIGINTStops(t *testing.T) {
