@@ -6,7 +6,7 @@
 # `filterd check` finds mistakes. A running daemon picks up changes by itself,
 # except those marked "restart". The reference is docs/configuration.md.
 
-# Log what every rule would do, but let everything through. Start this way.
+# Log what every rule would do, without doing it. Start this way.
 monitor: false
 
 log:

@@ -174,6 +174,18 @@ func TestPostfixActions(t *testing.T) {
 		}
 	})
 
+	t.Run("too many forged headers", func(t *testing.T) {
+		client := g.Dial(t)
+		send := func(count int) postfixtest.Reply {
+			return client.Send(insider, []string{outsider}, letter("Hello.", slices.Repeat([]string{"X-Filterd-Id: 1"}, count)...))
+		}
+		if reply := send(1001); reply.Code != 550 || !strings.Contains(reply.Text, "too many X-Filterd-* headers") {
+			t.Errorf("got %v, want a 550 that gives the cause", reply)
+		}
+		g.daemon.waitForLog("action", "reject", "rule", "mail.forged_headers")
+		g.wantDelivered(t, queuedAs(t, send(1000)), letter("Hello."))
+	})
+
 	t.Run("sendmail", func(t *testing.T) {
 		g.wantDelivered(t, g.Sendmail(t, "cron1@inside.example", []string{outsider}, letter("Hello.", forged...)), letter("Hello."))
 		g.wantHeld(t, g.Sendmail(t, "cron2@inside.example", []string{colleague, outsider}, letter("The indigo anchor.")), true)

@@ -18,30 +18,21 @@ import (
 const headerPrefix = "X-Filterd-"
 
 // carryOut sends the edits that a decision calls for and returns its verdict.
-func (s *session) carryOut(d policy.Decision, forged map[string]int, m *gomilter.Modifier) (gomilter.Response, error) {
+func (s *session) carryOut(d policy.Decision, forged *forgeries, m *gomilter.Modifier) (gomilter.Response, error) {
 	switch d.Outcome.Action {
 	case policy.Accept:
-		return gomilter.RespAccept, removeHeaders(m, forged)
+		return gomilter.RespAccept, forged.remove(m)
 	case policy.Tag:
-		return gomilter.RespAccept, errors.Join(removeHeaders(m, forged), s.tag(m, d))
+		return gomilter.RespAccept, errors.Join(forged.remove(m), s.tag(m, d))
 	case policy.Hold:
-		return gomilter.RespAccept, errors.Join(removeHeaders(m, forged), m.Quarantine("filterd reference "+d.ID))
+		return gomilter.RespAccept, errors.Join(forged.remove(m), m.Quarantine("filterd reference "+d.ID))
 	case policy.Reject:
+		if forged.excessive() {
+			return reply("550 5.7.1 Message refused for too many "+headerPrefix+"* headers, remove them and send it again", d), nil
+		}
 		return reply("550 5.7.1 Message refused by the content filter", d), nil
 	}
 	return reply("451 4.7.1 Message deferred by the content filter, try again later", d), nil
-}
-
-func removeHeaders(m *gomilter.Modifier, counts map[string]int) error {
-	for name, count := range counts {
-		// Last first, since each removal renumbers those after it.
-		for index := count; index > 0; index-- {
-			if err := m.ChangeHeader(index, name, ""); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (s *session) tag(m *gomilter.Modifier, d policy.Decision) error {

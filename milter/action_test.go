@@ -2,6 +2,7 @@ package milter
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,6 +60,39 @@ func TestForgedHeadersGoLastFirst(t *testing.T) {
 		got = slices.Delete(got, i, i+1)
 	}
 	wantAnswers(t, got, "change 3 x-filterd-verdict:", "change 2 x-filterd-verdict:", "change 1 x-filterd-verdict:", "accept")
+}
+
+func TestTooManyForgedHeadersAreRefused(t *testing.T) {
+	forged := func(n int) []string { return slices.Repeat([]string{"X-Filterd-Id: 1"}, n) }
+	var distinct []string
+	for i := range maxForged + 1 {
+		distinct = append(distinct, fmt.Sprintf("X-Filterd-%d: 1", i))
+	}
+	padding := slices.Repeat([]string{"X-Pad: " + strings.Repeat("x", 1000)}, 1000)
+
+	// Neither of these may let the forgeries through.
+	settings := settingsFor(policy.Accept)
+	settings.Policy.Monitor, settings.OnError = true, policy.Accept
+	f := start(t, settings)
+	m := f.dial()
+	for name, headers := range map[string][]string{
+		"one name":             forged(maxForged + 1),
+		"many names":           distinct,
+		"before a long header": slices.Concat(forged(100), padding),
+		"after a long header":  slices.Concat(padding, forged(100)),
+	} {
+		got := m.message("hello", headers...)
+		d := f.decision()
+		wantAnswers(t, got, "550 5.7.1 Message refused for too many X-Filterd-* headers, remove them and send it again (reference "+d.ID+")")
+		if d.Outcome.Action != policy.Reject || d.Outcome.Rule != "mail.forged_headers" || d.NotInspected != "refused" || d.Err != nil {
+			t.Errorf("%s: reported %+v", name, d)
+		}
+	}
+	for removals, headers := range map[int][]string{maxForged: forged(maxForged), 3: slices.Concat(padding, forged(3))} {
+		if got := m.message("hello", headers...); len(got) != removals+1 || got[removals] != "accept" {
+			t.Errorf("%d forgeries got %d answers, ending in %s", removals, len(got), got[len(got)-1])
+		}
+	}
 }
 
 func TestAwkwardCategoryStaysText(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 func (s *Server) decide(msg *message) policy.Decision {
 	start := time.Now()
 	decision := policy.Decision{ID: policy.NewID()}
-	if msg.err == nil {
+	if msg.err == nil && !msg.forged.excessive() {
 		msg.fail(s.safely(func() {
 			if decision.Result, msg.err = s.scanInTime(msg); msg.err == nil {
 				decision.Outcome = msg.settings.Policy.Decide(decision.Result, msg.envelope)
@@ -28,6 +28,10 @@ func (s *Server) decide(msg *message) policy.Decision {
 		// The connection is being closed, so no other answer would be true.
 		decision.Err = errors.New("the server shut down before the message was answered")
 		decision.Outcome = onError(Settings{})
+	case msg.forged.excessive():
+		// Monitor mode and on_error cannot apply: they would pass the forgeries on.
+		decision.NotInspected = "refused"
+		decision.Outcome = policy.Outcome{Match: policy.Match{Action: policy.Reject, Rule: "mail.forged_headers"}}
 	case msg.err != nil:
 		decision.Outcome = onError(msg.settings)
 	}

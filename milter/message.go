@@ -26,8 +26,7 @@ type message struct {
 	// raw is the header and body, cut at Limits.MessageSize if tooLarge.
 	raw      *bytes.Buffer
 	tooLarge bool
-	// forged counts the headers that pose as ours, by lower-case name.
-	forged map[string]int
+	forged   forgeries
 	// err is the first thing that went wrong.
 	err error
 }
@@ -51,12 +50,7 @@ func (m *message) advance(to phase) {
 
 // addHeader takes a value that is folded with bare line feeds.
 func (m *message) addHeader(name, value string) {
-	if len(name) >= len(headerPrefix) && strings.EqualFold(name[:len(headerPrefix)], headerPrefix) {
-		if m.forged == nil {
-			m.forged = make(map[string]int)
-		}
-		m.forged[strings.ToLower(name)]++
-	}
+	m.forged.note(name, value)
 	m.addString(name)
 	m.addString(":")
 	for line := range strings.SplitSeq(value, "\n") {

@@ -87,7 +87,7 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	decision := s.server.decide(msg)
 	decision.QueueID, decision.Client = takeMacro(m, macroQueueID), s.client
 	s.server.safely(func() { s.server.report(decision) })
-	return s.carryOut(decision, msg.forged, m)
+	return s.carryOut(decision, &msg.forged, m)
 }
 
 // Abort follows every message, finished or not, so it is no sign of failure.
