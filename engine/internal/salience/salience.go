@@ -12,8 +12,12 @@ import (
 const Window = 100
 
 // Of returns the salience of a lemma, from its relative frequencies in harmful
-// and in benign text: 1 if it occurs only in the first, -1 only in the second.
+// and in benign text: 1 if it occurs only in the first, -1 only in the second,
+// and 0 if in neither.
 func Of(harmful, benign float64) float64 {
+	if harmful+benign == 0 {
+		return 0
+	}
 	return (harmful - benign) / (harmful + benign)
 }
 
