@@ -18,7 +18,9 @@ func canonicalHost(host string) string {
 		}
 	}
 	if utf8.RuneCountInString(host) != len(host) {
-		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		// idna.Lookup would give up on a whole name for one label such as a_b.
+		lenient := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.ValidateLabels(false))
+		if ascii, err := lenient.ToASCII(host); err == nil {
 			host = ascii
 		}
 	}
@@ -51,10 +53,15 @@ func closest(entries []string, host string) int {
 
 func checkDomain(entry string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_"
-	for label := range strings.SplitSeq(canonicalEntry(entry), ".") {
+	domain := canonicalEntry(entry)
+	for label := range strings.SplitSeq(domain, ".") {
 		if label == "" || strings.Trim(label, allowed) != "" {
 			return fmt.Errorf("%q is not a domain; write one name such as example.org per list entry, with no scheme, port or path", entry)
 		}
+	}
+	// Entries match from the right, so 192.168 would cover 10.1.192.168.
+	if strings.Trim(domain, "0123456789.") == "" {
+		return fmt.Errorf("%q is not a domain; write a name such as example.org, or for a host its whole address", entry)
 	}
 	return nil
 }

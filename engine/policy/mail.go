@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,46 +53,34 @@ func (m Mail) Decide(result engine.Result, envelope Envelope) Outcome {
 
 func (m Mail) applies(rule MailRule, envelope Envelope) bool {
 	isUser := func(user string) bool { return strings.EqualFold(user, envelope.User) }
-	isRecipient := func(address string) bool {
-		return selects(rule.Recipients, rule.ExceptRecipients, m.matcher(address))
-	}
-	if !selects(rule.Senders, rule.ExceptSenders, m.matcher(envelope.Sender)) ||
-		!selects(rule.Users, rule.ExceptUsers, isUser) {
+	isRecipient := func(address string) bool { return m.selects(rule.Recipients, rule.ExceptRecipients, address) }
+	if !m.selects(rule.Senders, rule.ExceptSenders, envelope.Sender) || !selects(rule.Users, rule.ExceptUsers, isUser) {
 		return false
 	}
 	// A message whose recipients are unknown must not escape the rules.
 	return len(envelope.Recipients) == 0 || slices.ContainsFunc(envelope.Recipients, isRecipient)
 }
 
-// matcher returns a test of whether a rule's entry names the address.
-func (m Mail) matcher(address string) func(entry string) bool {
-	local, domain := splitAddress(address)
-	// Postfix forwards user%outside@inside, outside!user@inside and the like,
-	// so the domain of such an address says nothing of where mail ends up.
-	if strings.ContainsAny(local, "%!@") {
-		domain = ""
-	}
-	inDomain := func(entry string) bool { return covers(entry, domain) }
-	return func(entry string) bool {
-		switch {
-		case strings.EqualFold(entry, "internal"):
-			return slices.ContainsFunc(m.InternalDomains, inDomain)
-		case strings.EqualFold(entry, "external"):
-			return !slices.ContainsFunc(m.InternalDomains, inDomain)
-		case strings.LastIndexByte(entry, '@') > 0:
-			wantLocal, wantDomain := splitAddress(entry)
-			return strings.EqualFold(local, wantLocal) && domain == wantDomain
-		}
-		return inDomain(entry)
-	}
+// selects reports whether a condition holds for any mailbox that the address
+// may stand for, so that a route neither escapes a rule nor earns an exception.
+func (m Mail) selects(only, except []string, address string) bool {
+	return slices.ContainsFunc(mailboxes(address), func(box mailbox) bool {
+		return selects(only, except, func(entry string) bool { return m.names(entry, box) })
+	})
 }
 
-func splitAddress(address string) (local, domain string) {
-	at := strings.LastIndexByte(address, '@')
-	if at < 0 {
-		return address, ""
+// names reports whether a rule's entry names the mailbox.
+func (m Mail) names(entry string, box mailbox) bool {
+	inDomain := func(entry string) bool { return covers(entry, box.domain) }
+	switch {
+	case strings.EqualFold(entry, "internal"):
+		return slices.ContainsFunc(m.InternalDomains, inDomain)
+	case strings.EqualFold(entry, "external"):
+		return !slices.ContainsFunc(m.InternalDomains, inDomain)
+	case strings.LastIndexByte(entry, '@') > 0:
+		return parseMailbox(entry).takes(box)
 	}
-	return address[:at], canonicalHost(address[at+1:])
+	return inDomain(entry)
 }
 
 // Check reports the first fault in the policy, given the categories that
@@ -123,11 +112,13 @@ func checkParty(entry string) error {
 	if strings.EqualFold(entry, "internal") || strings.EqualFold(entry, "external") {
 		return nil
 	}
-	local, domain := "", entry
-	if strings.Contains(entry, "@") {
-		local, domain = splitAddress(entry)
+	box := mailbox{domain: canonicalEntry(entry)}
+	if strings.LastIndexByte(entry, '@') > 0 {
+		box = parseMailbox(entry)
 	}
-	if checkDomain(domain) != nil || !strings.Contains(entry, ".") || strings.ContainsAny(local, " ,<*") {
+	// An address is matched whole, so a wildcard in it would never fire either.
+	wildcard := box.domain != canonicalEntry(box.domain)
+	if wildcard || checkDomain(box.domain) != nil || !strings.Contains(box.domain, ".") || strings.ContainsAny(box.local, " \t,;:<>@*") {
 		return fmt.Errorf("%q is not internal, external, a domain or an address; write one of those per list entry", entry)
 	}
 	return nil
@@ -135,7 +126,7 @@ func checkParty(entry string) error {
 
 func checkUser(user string) error {
 	if user == "" {
-		return fmt.Errorf("a user name is empty; write the name that the user signs in with")
+		return errors.New("a user name is empty; write the name that the user signs in with")
 	}
 	return nil
 }
