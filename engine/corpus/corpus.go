@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"slices"
@@ -65,15 +66,19 @@ func read(path string, yield func(Record) bool) error {
 	}
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
-	for number := 1; lines.Scan(); number++ {
-		line := bytes.TrimSpace(lines.Bytes())
+	number := 1
+	for ; lines.Scan(); number++ {
+		// Files joined with cat have a byte order mark at the start of each.
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		if len(line) == 0 {
 			continue
 		}
 		record, err := parse(line)
-		if err != nil {
+		if err != nil && lines.Err() != nil {
 			// A failed read leaves half a line, and is the better explanation.
-			return fmt.Errorf("%s:%d: %w", path, number, errors.Join(lines.Err(), err))
+			break
+		} else if err != nil {
+			return fmt.Errorf("%s:%d: %w", path, number, err)
 		}
 		if record.ID == "" {
 			record.ID = fmt.Sprintf("%s:%d", path, number)
@@ -82,24 +87,33 @@ func read(path string, yield func(Record) bool) error {
 			return nil
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s: a line is over %d MB; put each document on a line of its own", path, maxLine>>20)
-	} else if lines.Err() != nil {
-		return fmt.Errorf("%s: %w", path, lines.Err())
+	err = lines.Err()
+	if _, ok := errors.AsType[*fs.PathError](err); ok || err == nil {
+		return err
 	}
-	return nil
+	if errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: the line is over %d MB; put each document on a line of its own", path, number, maxLine>>20)
+	}
+	return fmt.Errorf("%s:%d: the file is cut short or damaged (%w); copy or compress it again", path, number, err)
 }
 
 func parse(line []byte) (Record, error) {
-	// The decoder would replace bad bytes, and so move every later offset.
-	if !utf8.Valid(line) {
+	if bytes.HasPrefix(line, []byte("\x1f\x8b")) {
+		return Record{}, errors.New("gzipped data; unzip the file, or end its name in .gz")
+	}
+	// The decoder would replace bad bytes, and so move every later offset. A NUL
+	// is the sign of UTF-16 without a byte order mark.
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 		return Record{}, errors.New("not UTF-8; save the file as UTF-8")
 	}
 	var raw struct {
 		ID             json.RawMessage
 		Text           *string
 		Labels, Judged []string
-		Spans          []Span
+		Spans          []struct {
+			Start, End *int
+			Label      string
+		}
 	}
 	err := json.Unmarshal(line, &raw)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
@@ -110,9 +124,15 @@ func parse(line []byte) (Record, error) {
 		return Record{}, fmt.Errorf("%w; write one whole JSON object a line", err)
 	}
 	if raw.Text == nil {
-		return Record{}, errors.New(`no "text" key; put the document there`)
+		return Record{}, errors.New(`"text" is missing or null; put the document there`)
 	}
-	record := Record{Text: *raw.Text, Labels: raw.Labels, Judged: raw.Judged, Spans: raw.Spans}
+	record := Record{Text: *raw.Text, Labels: raw.Labels, Judged: raw.Judged}
+	for _, s := range raw.Spans {
+		if s.Start == nil || s.End == nil {
+			return Record{}, errors.New(`a span lacks "start" or "end"; give both, as UTF-8 byte offsets`)
+		}
+		record.Spans = append(record.Spans, Span{*s.Start, *s.End, s.Label})
+	}
 	// Exports from databases number their rows.
 	if json.Unmarshal(raw.ID, &record.ID) != nil {
 		record.ID = string(raw.ID)
@@ -126,6 +146,10 @@ func (r Record) SpansOf(category string) ([]Span, error) {
 	isBoundary := func(i int) bool { return i == len(r.Text) || utf8.RuneStart(r.Text[i]) }
 	var spans []Span
 	for _, s := range r.Spans {
+		// Passing over it would teach the marked passage as benign.
+		if s.Label == "" && len(r.Labels) == 0 {
+			return nil, fmt.Errorf(`record %s: span %d-%d has no category; give it a "label", or the record "labels"`, r.ID, s.Start, s.End)
+		}
 		if s.Label != category && (s.Label != "" || !slices.Contains(r.Labels, category)) {
 			continue
 		}
