@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"filterd/engine/internal/lexicon"
 	"filterd/engine/internal/token"
@@ -11,7 +12,7 @@ import (
 // phrases flags the hits of an operator's phrases in a block.
 func (s *scan) phrases(d *detector, t *tally, hits []lexicon.Hit) {
 	for _, hit := range hits {
-		t.mark(s.part, int(s.tokens[hit.First].Start), int(s.tokens[hit.Last].End))
+		s.markOnce(t, int(s.tokens[hit.First].Start), int(s.tokens[hit.Last].End))
 		t.offer(Flagged, Light, 1, func() string { return fmt.Sprintf("holds the phrase %q", d.Phrases[hit.ID]) })
 	}
 }
@@ -20,27 +21,35 @@ func (s *scan) phrases(d *detector, t *tally, hits []lexicon.Hit) {
 // as it is and in its plain form, so that invisible and full-width characters
 // hide nothing, yet a pattern can still ask for one.
 func (s *scan) patterns(ctx context.Context, text string) error {
-	var plain token.Plain
+	var plain *token.Plain
 	for i := range s.detectors {
 		t := &s.tallies[i]
 		for _, pattern := range s.detectors[i].patterns {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if plain.Text == "" {
-				plain = token.NewPlain(text)
+			if plain == nil {
+				plain = new(token.NewPlain(text))
 			}
 			matches := pattern.FindAllStringIndex(text, maxSpans)
 			if plain.Text != text {
-				for _, match := range pattern.FindAllStringIndex(plain.Text, maxSpans) {
-					matches = append(matches, []int{plain.Source(text, match[0]), plain.Source(text, match[1])})
-				}
+				hidden := pattern.FindAllStringIndex(plain.Text, maxSpans)
+				plain.Source(hidden)
+				matches = append(matches, hidden...)
 			}
 			for _, match := range matches {
-				t.mark(s.part, match[0], match[1])
+				s.markOnce(t, match[0], match[1])
 				t.offer(Flagged, Light, 1, func() string { return "matches the pattern " + pattern.String() })
 			}
 		}
 	}
 	return nil
+}
+
+// markOnce keeps repeats from using up maxSpans. A match comes twice where
+// blocks overlap, or where both forms of the text hold it.
+func (s *scan) markOnce(t *tally, start, end int) {
+	if len(t.marks) < maxSpans && !slices.Contains(t.marks, mark{s.part, start, end}) {
+		t.mark(s.part, start, end)
+	}
 }

@@ -1,7 +1,6 @@
 package token
 
 import (
-	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -9,77 +8,85 @@ import (
 )
 
 // Plain is a text as it reads: without invisible characters, and with ordinary
-// forms for full-width letters, ligatures, special spaces and typographic
-// punctuation. Unlike Fold it keeps case and accents.
+// forms for full-width letters, ligatures, special spaces, line ends and
+// typographic punctuation. Unlike Fold it keeps case, and composes accents.
 type Plain struct {
-	Text string
-	// shifts has an entry wherever Text and its source change step.
-	shifts []shift
+	Text   string
+	source string
 }
-
-type shift struct{ plain, source uint32 }
 
 // NewPlain returns the plain form of source. It copies nothing if source is
 // plain already.
 func NewPlain(source string) Plain {
 	var (
-		p      Plain
 		text   strings.Builder
 		copied int
 	)
 	for i := 0; i < len(source); {
-		c, r, size := next(source[i:])
-		if form, changed := plainForm(c, r, source[i:i+size]); changed {
+		form, size := nextPlain(source[i:])
+		if form != source[i:i+size] {
 			if copied == 0 {
 				text.Grow(len(source))
 			}
 			text.WriteString(source[copied:i])
 			text.WriteString(form)
 			copied = i + size
-			p.shift(text.Len(), copied)
 		}
 		i += size
 	}
 	if copied == 0 {
-		return Plain{Text: source}
+		return Plain{source, source}
 	}
 	text.WriteString(source[copied:])
-	p.Text = text.String()
-	return p
+	return Plain{text.String(), source}
 }
 
-func plainForm(c class, r rune, char string) (form string, changed bool) {
+// nextPlain returns the plain form of the first size bytes of s: one character,
+// with the accents that follow it.
+func nextPlain(s string) (form string, size int) {
+	c, r, size := next(s)
 	switch {
-	case c == invisible:
-		return "", true
-	case r < utf8.RuneSelf:
-		return char, false
+	case c == invisible, strings.HasPrefix(s, "\r\n"):
+		return "", size
+	case c == newline:
+		return "\n", size
+	case c == space && r != '\t':
+		return " ", size
+	case r < utf8.RuneSelf && (len(s) == 1 || s[1] < utf8.RuneSelf), r == utf8.RuneError:
+		return s[:size], size
 	case plainPunctuation(r) != r:
-		return string(plainPunctuation(r)), true
+		return string(plainPunctuation(r)), size
 	}
-	form = norm.NFKC.String(char)
-	return form, form != char
+	for size < len(s) && !norm.NFKC.PropertiesString(s[size:]).BoundaryBefore() {
+		_, n := utf8.DecodeRuneInString(s[size:])
+		size += n
+	}
+	return norm.NFKC.String(s[:size]), size
 }
 
-func (p *Plain) shift(plain, source int) {
-	if last := len(p.shifts) - 1; last >= 0 && int(p.shifts[last].plain) == plain {
-		p.shifts = p.shifts[:last]
+// Source turns ranges of p.Text, in order and not overlapping, into the ranges
+// of the source that they came from. Part of a ligature becomes the whole of it.
+// It reads the source again, since a map of offsets could outgrow the text.
+func (p Plain) Source(ranges [][]int) {
+	// The character at from in the source has its form at at in p.Text.
+	from, at := 0, 0
+	seek := func(offset int) (size int) {
+		for from < len(p.source) {
+			form, size := nextPlain(p.source[from:])
+			if at+len(form) > offset {
+				return size
+			}
+			from, at = from+size, at+len(form)
+		}
+		return 0
 	}
-	p.shifts = append(p.shifts, shift{uint32(plain), uint32(source)})
-}
-
-// Source returns the offset in source that matches an offset in p.Text.
-func (p Plain) Source(source string, offset int) int {
-	i := sort.Search(len(p.shifts), func(i int) bool { return int(p.shifts[i].plain) > offset })
-	if i > 0 {
-		offset += int(p.shifts[i-1].source) - int(p.shifts[i-1].plain)
+	for _, r := range ranges {
+		start, end := r[0], r[1]
+		seek(start)
+		r[0], r[1] = from, from
+		if end > start {
+			size := seek(end - 1)
+			r[1] = from + size
+		}
 	}
-	// An offset inside an expanded ligature has no exact match.
-	if i < len(p.shifts) {
-		offset = min(offset, int(p.shifts[i].source))
-	}
-	for offset < len(source) && !utf8.RuneStart(source[offset]) {
-		offset++
-	}
-	return offset
 }

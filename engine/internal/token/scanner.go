@@ -30,6 +30,9 @@ type Scanner struct {
 	lineStart bool
 	// words counts the sentence's words, and marks the marks since its last.
 	words, marks int
+	// lastStart and lastEnd bound the latest word, whose token the caller may
+	// no longer hold.
+	lastStart, lastEnd int
 }
 
 // NewScanner returns a scanner at the start of text, which may hold any bytes
@@ -117,10 +120,10 @@ func continueWord(text string, hash uint64, end int) (uint64, int) {
 }
 
 func mixFolded(hash uint64, r rune, s string) uint64 {
-	if r < utf8.RuneSelf {
-		if folded := asciiFold[r]; folded != 0 {
-			r = rune(folded)
-		}
+	if int(r) < len(europeanFold) && europeanFold[r] != 0 {
+		return mix(hash, rune(europeanFold[r]))
+	}
+	if isCommonHan(r) {
 		return mix(hash, r)
 	}
 	foldRune(r, s, func(r rune) { hash = mix(hash, r) })
@@ -143,11 +146,12 @@ func hashOf(word string) uint64 {
 // off as the tagger expects: "she" and "'ll", "do" and "n't". Without one,
 // cliticEnd is 0.
 func clitic(text string, start, end int) (split, cliticEnd int) {
-	r, size := utf8.DecodeRuneInString(text[end:])
-	if plainPunctuation(r) != '\'' && r != '＇' {
+	apostrophe := skipInvisible(text, end)
+	r, size := utf8.DecodeRuneInString(text[apostrophe:])
+	if plainPunctuation(r) != '\'' {
 		return 0, 0
 	}
-	hash, cliticEnd := continueWord(text, hashSeed, end+size)
+	hash, cliticEnd := continueWord(text, hashSeed, apostrophe+size)
 	switch hash {
 	case Hash("s"), Hash("d"), Hash("m"), Hash("ll"), Hash("re"), Hash("ve"):
 		return end, cliticEnd
@@ -160,17 +164,29 @@ func clitic(text string, start, end int) (split, cliticEnd int) {
 	return 0, 0
 }
 
-func (s *Scanner) ideograph(tokens []Token, r rune, size int) []Token {
-	start := s.pos
-	hash := mixFolded(hashSeed, r, s.text[start:])
-	for s.pos += size; s.pos < len(s.text); s.pos += size {
-		var c class
-		if c, r, size = next(s.text[s.pos:]); c != mark {
+func skipInvisible(text string, i int) int {
+	for i < len(text) {
+		c, _, size := next(text[i:])
+		if c != invisible {
 			break
 		}
-		hash = mixFolded(hash, r, s.text[s.pos:])
+		i += size
 	}
-	return s.addWord(tokens, hash, start, s.pos)
+	return i
+}
+
+func (s *Scanner) ideograph(tokens []Token, r rune, size int) []Token {
+	start, end := s.pos, s.pos+size
+	hash := mixFolded(hashSeed, r, s.text[start:])
+	for s.pos = end; s.pos < len(s.text); s.pos += size {
+		var c class
+		if c, r, size = next(s.text[s.pos:]); c == mark {
+			hash, end = mixFolded(hash, r, s.text[s.pos:]), s.pos+size
+		} else if c != invisible {
+			break
+		}
+	}
+	return s.addWord(tokens, hash, start, end)
 }
 
 func (s *Scanner) addWord(tokens []Token, hash uint64, start, end int) []Token {
@@ -182,6 +198,7 @@ func (s *Scanner) addWord(tokens []Token, hash uint64, start, end int) []Token {
 	if s.words++; s.words >= MaxSentence {
 		s.begins = Sentence
 	}
+	s.lastStart, s.lastEnd = start, end
 	return append(tokens, Token{hash, uint32(start), uint32(end), flags})
 }
 
@@ -193,7 +210,6 @@ func (s *Scanner) punctuation(tokens []Token, r rune, size int) []Token {
 		return tokens
 	}
 	s.lineStart = false
-	abbreviated := len(tokens) > 0 && isAbbreviation(s.text, tokens[len(tokens)-1], start)
 
 	if s.begins != 0 {
 		s.words = 0
@@ -204,7 +220,7 @@ func (s *Scanner) punctuation(tokens []Token, r rune, size int) []Token {
 	}
 	switch r {
 	case '.', '．':
-		s.stopped = !abbreviated
+		s.stopped = s.lastEnd != start || !isAbbreviation(s.text[s.lastStart:s.lastEnd])
 	case '!', '?', '…':
 		s.stopped = true
 	case ',', ';':
@@ -215,12 +231,8 @@ func (s *Scanner) punctuation(tokens []Token, r rune, size int) []Token {
 	return tokens
 }
 
-// isAbbreviation reports whether t is an initial or a title, and ends at stop.
-func isAbbreviation(text string, t Token, stop int) bool {
-	if int(t.End) != stop || !t.IsWord() || t.End-t.Start > 4 {
-		return false
-	}
-	word := text[t.Start:t.End]
+// isAbbreviation reports whether word is an initial or a title.
+func isAbbreviation(word string) bool {
 	if len(word) == 1 {
 		return asciiFold[word[0]] >= 'a'
 	}
