@@ -67,7 +67,7 @@ type upload struct {
 	io.ReadCloser
 	ctx    context.Context
 	client *conn
-	ended  bool
+	err    error // why it ended
 }
 
 func newUpload(ctx context.Context, body io.ReadCloser, client *conn) *upload {
@@ -76,15 +76,18 @@ func newUpload(ctx context.Context, body io.ReadCloser, client *conn) *upload {
 	return u
 }
 
-func (u *upload) Read(p []byte) (int, error) {
-	// After the body, net/http reads on to notice a hang-up, and a deadline on
-	// that read would cancel a long response.
-	if !u.ended && u.ctx.Err() == nil {
+func (u *upload) Read(p []byte) (n int, err error) {
+	// The transport reads once more after the end. By then a quick response may
+	// have closed the body, and an error would cut that response off. So would a
+	// new deadline, as net/http reads on after the body to notice a hang-up.
+	if u.err != nil {
+		return 0, u.err
+	}
+	if u.ctx.Err() == nil {
 		u.extend()
 	}
-	n, err := u.ReadCloser.Read(p)
-	u.ended = err != nil
-	return n, err
+	n, u.err = u.ReadCloser.Read(p)
+	return n, u.err
 }
 
 func (u *upload) extend() {

@@ -121,6 +121,28 @@ func TestBusyTransfersOutlastTheStallLimit(t *testing.T) {
 	})
 }
 
+// The steps come in the order that a quick origin can bring about.
+func TestUploadStaysEndedOnceTheResponseBegins(t *testing.T) {
+	last := make(chan error, 1)
+	addr := httpOrigin(t, func(w http.ResponseWriter, r *http.Request) {
+		unused, _ := net.Pipe()
+		defer unused.Close()
+		u := newUpload(r.Context(), r.Body, &conn{unused, time.Minute})
+		io.CopyN(io.Discard, u, r.ContentLength)
+		w.(http.Flusher).Flush()
+		_, err := u.Read(make([]byte, 1))
+		last <- err
+	})
+	response, err := http.Post("http://"+addr, "text/plain", strings.NewReader("a"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if err := await(t, last); err != io.EOF {
+		t.Errorf("the last read gave %v, on which the transport drops the origin", err)
+	}
+}
+
 func (r *rig) shutdown(ctx context.Context) <-chan error {
 	done := make(chan error, 1)
 	go func() { done <- r.server.Shutdown(ctx) }()
