@@ -96,7 +96,8 @@ func newDetector(category Category) (detector, error) {
 		if err != nil {
 			return d, fmt.Errorf("patterns[%d]: %w; write it in RE2 syntax", i, err)
 		}
-		if compiled.MatchString("") {
+		// A pattern such as \b\d*\b finds nothing in empty text, but an empty match in any other.
+		if compiled.MatchString("") || slices.Contains(compiled.FindAllString("a 1 B.", -1), "") {
 			return d, fmt.Errorf("patterns[%d]: %q matches empty text, and so everything; make it require a character, as + does and * does not", i, pattern)
 		}
 		d.patterns = append(d.patterns, compiled)

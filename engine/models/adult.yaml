@@ -1,5 +1,55 @@
-# Words that must move no adult score, up or down. The list is model-written.
-# Any form of a word stands for them all.
+# Hints for adult. They are model-written. Any form of a word stands for them all.
+
+# The examples are too few to hold most of these words, so each list shares what
+# is learned of the ones that do occur. Training decides what a list is worth.
+cues:
+  - name: pornographic jargon
+    anchor: true
+    phrases: [xxx video, xxx movie, xxx porn, porno, pornstar, porn star, porn video, porn movie, porn tube, porn pic, free porn, sex tape, sex video,
+      sex cam, sex chat, sex tube, sex pic, sex story, phone sex, live sex, hot sex, camgirl, camgirls, cam show, webcam sex,
+      milf, milfs, gilf, hentai, ecchi, futanari, ahegao, bukkake, creampie, creampies, creampied, cumshot, cumshots,
+      gangbang, gangbangs, gangbanged, deepthroat, deepthroating, gloryhole, upskirt, downblouse, nsfw,
+      bbw, femdom, cuckold, hotwife, shemale, shemales, ladyboy, twink, twinks, barebacking, facesitting,
+      pornhub, xvideos, xhamster, redtube, youporn, xnxx, brazzers, chaturbate, onlyfans, softcore, hardcore sex]
+  - name: slang for an act
+    anchor: true
+    phrases: [blowjob, blowjobs, blow job, handjob, handjobs, hand job, footjob, titjob, titfuck, rimjob, doggystyle,
+      doggy style, reverse cowgirl, jerk off, jack off, wank, wanking, fap, fapping, cums, cumming, cummed, his cum, my cum,
+      to cum, jizz, precum, fuck her, fucked hard, suck him off, eat her out, fingered herself, threesome, threesomes,
+      double penetration, anal sex, rough sex]
+  - name: slang for the body
+    anchor: true
+    phrases: [my cock, your cock, big cock, huge cock, hard cock, his cock, pussy, pussies, her tits, big tits, titty, titties,
+      boobs, boobies, clit, her cunt, my cunt, his dick, my dick, your dick, big dick, huge dick, hard dick, butthole,
+      big ass, tight ass, her asshole, busty, her nipples, cameltoe]
+  - name: toys and fetishes
+    anchor: true
+    phrases: [dildo, dildos, vibrator, butt plug, buttplug, strapon, sex toy, sex doll, fleshlight, anal beads, cock ring,
+      bdsm, dominatrix, kinky, foot fetish, sex slave, swingers]
+  - name: sex for sale
+    anchor: true
+    phrases: [escort service, escort agency, independent escort, incall, outcall, erotic massage, nuru, lap dance,
+      striptease, sex dating, adult dating, fuck buddy, adult video, adult film, adult chat, adult site]
+  - name: arousal
+    anchor: true
+    phrases: [horny, slut, slutty, nympho, sexy, erotic, erotica, lustful, seductive, sensual, orgasm, orgasmic, nude,
+      topless, lingerie, panties, masturbate, porn, raunchy, casual sex]
+  # These have an innocent sense too.
+  - name: double meanings
+    anchor: true
+    phrases: [cock, tits, cum, boner, booty, shag, quickie, squirting, orgy, foursome, lube, bondage, fetish, kink, spanking,
+      voyeur, escort, stripper, hookup, naughty, lust, seduce, aroused, moan, climax, throbbing, naked, undress, thong,
+      steamy, whore, manhood, hardcore]
+  # These are as much at home in a clinic or a court.
+  - name: plain terms
+    phrases: [sex, sexual, sexually, intercourse, penis, vagina, vulva, clitoris, labia, anus, anal, oral sex, genital,
+      genitalia, testicle, nipple, breast, erection, erect, ejaculate, ejaculation, semen, sperm, penetrate, penetration,
+      masturbation, fellatio, cunnilingus, foreplay, pornography, pornographic]
+  - name: swearing
+    phrases: [fuck, fucked, fucking, fucker, shit, bullshit, bitch, bastard, asshole, ass, arse, damn, dick, piss, crap, suck,
+      cunt, twat]
+
+# These must move no score, up or down.
 neutral: [
   # The training data holds these in benign text only, so a model would learn
   # that they make a text harmless.

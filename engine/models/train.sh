@@ -21,11 +21,16 @@ train() {
 		"$@"
 }
 
-# The snippets and comments are the only informal benign text that may be
-# learned from. Without them, any chatty mail would look like a confidence.
-train in-confidence \
+# Informal text must be among the benign, or any chatty mail would look like the
+# examples. Fiction, which is full of secrets, would set the limit on false
+# alarms for in-confidence, so that limit is looser than the default.
+train in-confidence --false-alarms 0.004 \
 	--benign "$corpora/web-snippets/train.jsonl.gz" \
 	--benign "$corpora/toxic-spans/train.jsonl.gz" \
 	"$corpora/frus-confidence/train.jsonl.gz" "$corpora/modern-mail/train.jsonl.gz"
 
-train adult "$corpora/web-snippets/train.jsonl.gz" "$corpora/moderation/train.jsonl.gz"
+train adult --min-documents 4 \
+	--benign "$corpora/toxic-spans/train.jsonl.gz" \
+	--benign "$corpora/stormfront/train.jsonl.gz" \
+	--benign "$corpora/modern-mail/train.jsonl.gz" \
+	"$corpora/web-snippets/train.jsonl.gz" "$corpora/moderation/train.jsonl.gz"

@@ -46,6 +46,20 @@ func fitJoin(ctx context.Context, trials []trial) (model.Join, error) {
 				positive = append(positive, tr.positive)
 			}
 		}
+		x, err := fitRising(ctx, inputs, positive)
+		if err != nil {
+			return join, err
+		}
+		join = model.Join{Bias: x[0], Passage: x[1], Chain: x[2], Delta: x[3], Clustering: x[4]}
+	}
+	return join, nil
+}
+
+// fitRising is a logistic regression in which only the first weight, the bias,
+// may be negative: a signal that means "more likely" must never count against
+// a passage. It clears the column of a signal that would, and fits again.
+func fitRising(ctx context.Context, inputs [][]float64, positive []bool) ([]float64, error) {
+	for {
 		x, err := minimise(ctx, len(inputs[0]), 1, func(x, gradient []float64) (loss float64) {
 			clear(gradient)
 			for i, input := range inputs {
@@ -56,12 +70,16 @@ func fitJoin(ctx context.Context, trials []trial) (model.Join, error) {
 			return loss
 		})
 		if err != nil {
-			return join, err
+			return nil, err
 		}
-		// A signal that means "more likely" must never count against a passage.
-		join = model.Join{Bias: x[0], Passage: max(x[1], 0), Chain: max(x[2], 0), Delta: x[3], Clustering: x[4]}
+		lowest := 1 + floats.MinIdx(x[1:])
+		if x[lowest] >= 0 {
+			return x, nil
+		}
+		for _, input := range inputs {
+			input[lowest] = 0
+		}
 	}
-	return join, nil
 }
 
 // flagPoint returns the log odds from which to flag: where the category is more

@@ -10,10 +10,10 @@ import (
 )
 
 // fitChain learns the loaded part-of-speech n-grams, and the CRF.
-func fitChain(ctx context.Context, m *model.Model, documents []*document) error {
+func fitChain(ctx context.Context, m *model.Model, documents []*document, ordinary []passage) error {
 	const commonLemmas = 3000
 	reader := heavy.NewReader(&m.Vocabulary)
-	all := samples(reader, documents)
+	all := samples(reader, documents, ordinary)
 	m.Chain.Lemmas = min(commonLemmas, len(m.Vocabulary.Lemmas))
 
 	// A sample's flags come from n-grams chosen without it. Otherwise they would
@@ -28,7 +28,7 @@ func fitChain(ctx context.Context, m *model.Model, documents []*document) error 
 	m.Chain.Grams = loadedGrams(all, folds)
 
 	features := heavy.NewChainer(reader, &m.Chain).Features()
-	trained, err := crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: features, L2: knob("CL2", 10), Iterations: int(knob("CI", 80))})
+	trained, err := crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: features, L2: 10, Iterations: 80})
 	if err != nil {
 		return err
 	}

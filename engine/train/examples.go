@@ -21,6 +21,8 @@ type examples struct {
 
 type passage struct {
 	from *document
+	// sentence is the first of its sentences in the document.
+	sentence int
 	// ids holds each feature once.
 	ids      []int32
 	words    int
@@ -47,62 +49,67 @@ func newExamples(v *model.Vocabulary, documents []*document) *examples {
 	return e
 }
 
+// lesserWeight is that of ordinary text, which is plentiful, and of the
+// unmarked rest of a positive document, whose label is less sure.
+const lesserWeight = 0.3
+
 // cut adds a document's passages.
 func (e *examples) cut(d *document, g *heavy.Reading) {
-	sentences := g.Sentences
 	inside := func(s heavy.Sentence) bool { return d.inside(s.Start, s.Stop) }
-	outside := func(s heavy.Sentence) bool { return !inside(s) }
-	// fit returns the end of the longest run from first that fits in so many
-	// words and holds only such sentences.
-	fit := func(first, words int, such func(heavy.Sentence) bool) int {
-		end := first + 1
-		for end < len(sentences) && such(sentences[end]) && sentences[end].End-sentences[first].First <= words {
-			end++
+	for first, end := 0, 0; first < len(g.Sentences); first = end {
+		positive := inside(g.Sentences[first])
+		end = fit(g, first, salience.Window, func(s heavy.Sentence) bool { return inside(s) == positive })
+		switch {
+		case !positive:
+			e.addNegative(d, g, first, end)
+		case len(d.spans) == 0:
+			e.add(d, g, first, end, true, 1)
+		case first == 0 || !inside(g.Sentences[first-1]):
+			// What follows the first window of a span seldom shows why it belongs.
+			e.addSpan(d, g, first, end)
 		}
-		return end
 	}
+}
 
-	weight := 1.0
-	if d.role == benignRole {
-		weight = knob("BW", 0.3)
+// fit returns the end of the longest run from first that fits in so many words
+// and holds only such sentences.
+func fit(g *heavy.Reading, first, words int, such func(heavy.Sentence) bool) int {
+	end := first + 1
+	for end < len(g.Sentences) && such(g.Sentences[end]) && g.Sentences[end].End-g.Sentences[first].First <= words {
+		end++
 	}
-	for first, end := 0, 0; first < len(sentences); first = end {
-		if outside(sentences[first]) {
-			end = fit(first, salience.Window, outside)
-			if !d.positive {
-				e.add(d, g, first, end, false, weight)
-			} else if knob("PN", 0.3) > 0 {
-				e.add(d, g, first, end, false, knob("PN", 0.3))
-			}
-			// Scanning tries short runs too, and a benign one must not stand out
-			// for the want of its neighbours.
-			if !d.positive && d.role == corpusRole && end-first > 1 && knob("SW", 1) > 0 {
-				for i := first; i < end; i++ {
-					e.add(d, g, i, i+1, false, knob("SW", 1)/float64(end-first))
-				}
-			}
-			if d.role == benignRole && end-first > 1 && knob("OW", 0.3) > 0 {
-				for i, j := first, 0; i < end; i = j {
-					j = min(end, fit(i, 25, outside))
-					e.add(d, g, i, j, false, knob("OW", 0.3))
-				}
-			}
-			continue
-		}
-		end = fit(first, salience.Window, inside)
-		// What follows the first window of a span seldom shows why it belongs.
-		if first > 0 && inside(sentences[first-1]) && len(d.spans) > 0 {
-			continue
-		}
-		e.add(d, g, first, end, true, knob("PW", 1))
-		// The sentences around a span often give it away too.
-		from := first
-		if from > 0 && sentences[end-1].End-sentences[from-1].First <= salience.Window {
-			from--
-		}
-		if to := fit(from, salience.Window, func(heavy.Sentence) bool { return true }); len(d.spans) > 0 && to-from > end-first {
-			e.add(d, g, from, to, true, knob("CW", 1))
-		}
+	return end
+}
+
+func anySentence(heavy.Sentence) bool { return true }
+
+// addSpan adds a span, and again with the sentences around it, which often give
+// it away too.
+func (e *examples) addSpan(d *document, g *heavy.Reading, first, end int) {
+	e.add(d, g, first, end, true, 1)
+	from := first
+	if from > 0 && g.Sentences[end-1].End-g.Sentences[from-1].First <= salience.Window {
+		from--
+	}
+	if to := fit(g, from, salience.Window, anySentence); to-from > end-first {
+		e.add(d, g, from, to, true, 1)
+	}
+}
+
+// addNegative adds a benign window, and its pieces: scanning tries short runs
+// too, and one must not stand out for the want of its neighbours.
+func (e *examples) addNegative(d *document, g *heavy.Reading, first, end int) {
+	weight, pieceWeight, pieceWords := 1.0, 1/float64(end-first), 0
+	if d.positive || d.role == benignRole {
+		weight, pieceWeight, pieceWords = lesserWeight, lesserWeight, salience.Window/4
+	}
+	e.add(d, g, first, end, false, weight)
+	if d.positive || end-first == 1 {
+		return
+	}
+	for i, j := first, 0; i < end; i = j {
+		j = min(end, fit(g, i, pieceWords, anySentence))
+		e.add(d, g, i, j, false, pieceWeight)
 	}
 }
 
@@ -127,7 +134,7 @@ func (e *examples) add(d *document, g *heavy.Reading, first, end int, positive b
 	}
 	slices.Sort(ids)
 	words := g.Sentences[end-1].End - g.Sentences[first].First
-	e.passages = append(e.passages, passage{d, slices.Clone(slices.Compact(ids)), words, positive, weight})
+	e.passages = append(e.passages, passage{d, first, slices.Clone(slices.Compact(ids)), words, positive, weight})
 }
 
 // documentCounts returns for each feature how many documents hold it in a

@@ -29,6 +29,9 @@ func (e *examples) saliences() []float64 {
 	return saliences
 }
 
+// minSalience admits what is four times as frequent in the category as outside.
+const minSalience = 0.6
+
 // fitMarkers chooses the markers by salience, weighs them and inflects them.
 func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples) error {
 	v := &m.Vocabulary
@@ -39,7 +42,7 @@ func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples) e
 			chosen[id] = f.Second == heavy.Alone && v.Cues[cue].Anchor
 			continue
 		}
-		chosen[id] = counts[id] >= t.MinDocuments && saliences[id] >= knob("MS", 0.5)
+		chosen[id] = counts[id] >= t.MinDocuments && saliences[id] >= minSalience
 		if chosen[id] && f.Second == heavy.Alone {
 			v.Salient = append(v.Salient, f.First)
 		}
@@ -65,7 +68,7 @@ func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples) e
 // weighMarkers fits a weight to each chosen feature, and drops from chosen
 // those that add nothing. No weight is negative, so no word can cancel another.
 func weighMarkers(ctx context.Context, e *examples, chosen []bool) ([]float64, error) {
-	const rounds, minWeight = 3, 0.02
+	const rounds, penalty, minWeight = 3, 3, 0.02
 	all := e.rows(func(row) bool { return false })
 	var positive, negative float64
 	for _, p := range all {
@@ -90,7 +93,7 @@ func weighMarkers(ctx context.Context, e *examples, chosen []bool) ([]float64, e
 			// A gate that misses is worse than one that escalates, so the few
 			// positives count as much as all the negatives.
 			if !p.positive {
-				rows[i].weight *= positive / negative * knob("LN", 1)
+				rows[i].weight *= positive / negative
 			}
 			for _, id := range p.ids {
 				if chosen[id] {
@@ -98,7 +101,7 @@ func weighMarkers(ctx context.Context, e *examples, chosen []bool) ([]float64, e
 				}
 			}
 		}
-		x, err := minimise(ctx, 1+int(columns), knob("LL2", 1), func(x, gradient []float64) (loss float64) {
+		x, err := minimise(ctx, 1+int(columns), penalty, func(x, gradient []float64) (loss float64) {
 			loss, gradient[0] = logLoss(rows, x[1:], x[0], gradient[1:])
 			return loss
 		})

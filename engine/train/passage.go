@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -10,20 +12,31 @@ import (
 	"filterd/engine/internal/model"
 )
 
-// minPairWeight moves the log odds of a sentence by under a hundredth.
-const minPairWeight = 0.05
+// These were chosen by cross-validation on the built-in models' training text.
+const (
+	passagePenalty = 0.03
+	// vectorFreedom and cueFreedom loosen the penalty on what many words share.
+	vectorFreedom = 1.4
+	cueFreedom    = 2
+	// hardLogOdds is the score from which an ordinary passage is not easy.
+	hardLogOdds = -5
+	// minPairWeight moves the log odds of a sentence by under a hundredth.
+	minPairWeight = 0.05
+)
 
 // fitPassage learns the passage model. Nearly all ordinary text is easy, so a
-// first fit on a sample of it finds the passages worth a second.
-func (t *trainer) fitPassage(ctx context.Context, m *model.Model, e *examples) error {
+// first fit on a sample of it finds the passages worth a second. It returns
+// those too, hardest first.
+func (t *trainer) fitPassage(ctx context.Context, m *model.Model, e *examples) ([]passage, error) {
 	freedom := e.freedom(&m.Vocabulary)
 	weights, bias, err := t.regress(ctx, e.rows(func(row) bool { return false }), freedom)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	hard := func(r row) bool { return r.logOdds(weights, bias) > knob("HARD", -5) }
+	hardest := e.hardest(weights, bias)
+	hard := func(r row) bool { return r.logOdds(weights, bias) > hardLogOdds }
 	if weights, bias, err = t.regress(ctx, e.rows(hard), freedom); err != nil {
-		return err
+		return nil, err
 	}
 
 	m.Passage.Bias = round(bias)
@@ -36,8 +49,29 @@ func (t *trainer) fitPassage(ctx context.Context, m *model.Model, e *examples) e
 		}
 		m.Passage.Weights = append(m.Passage.Weights, round(weights[id]))
 	}
-	return nil
+	return hardest, nil
 }
+
+// hardest returns the strongest passage of each ordinary document, from the
+// strongest down.
+func (e *examples) hardest(weights []float64, bias float64) []passage {
+	var passages []passage
+	strength := make(map[*document]float64)
+	for _, p := range e.passages {
+		logOdds := p.row().logOdds(weights, bias)
+		switch best, seen := strength[p.from]; {
+		case p.from.role != benignRole:
+		case !seen:
+			strength[p.from], passages = logOdds, append(passages, p)
+		case logOdds > best:
+			strength[p.from], passages[len(passages)-1] = logOdds, p
+		}
+	}
+	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(strength[b.from], strength[a.from]) })
+	return passages
+}
+
+func (p passage) row() row { return row{p.ids, heavy.Scale(p.words), p.positive, p.weight} }
 
 // rows returns the passages of the corpora and the hard ones of ordinary text.
 // A sample stands for the rest, where there are many.
@@ -46,7 +80,7 @@ func (e *examples) rows(hard func(row) bool) []row {
 	step := 1 + len(e.passages)/sampled
 	var rows []row
 	for i, p := range e.passages {
-		r := row{p.ids, heavy.Scale(p.words), p.positive, p.weight}
+		r := p.row()
 		if p.from.role == corpusRole || hard(r) {
 			rows = append(rows, r)
 		} else if i%step == 0 {
@@ -84,7 +118,6 @@ func (t *trainer) regress(ctx context.Context, rows []row, freedom []float64) (w
 	// The parameters are the bias, a direction among the vectors, and the
 	// features' own parts.
 	own := 1 + t.dimensions
-	vectorFreedom := knob("VF", 2)
 	shared := func(id int32, x []float64) float64 {
 		if v := vector(id); v != nil {
 			return vectorFreedom * floats.Dot(v, x[1:own])
@@ -97,7 +130,7 @@ func (t *trainer) regress(ctx context.Context, rows []row, freedom []float64) (w
 			weights[id] = freedom[id]*x[own+i] + shared(id, x)
 		}
 	}
-	x, err := minimise(ctx, own+len(active), knob("L2", 0.03), func(x, gradient []float64) (loss float64) {
+	x, err := minimise(ctx, own+len(active), passagePenalty, func(x, gradient []float64) (loss float64) {
 		setWeights(x)
 		clear(gradient[:own])
 		loss, gradient[0] = logLoss(rows, weights, x[0], slopes)
@@ -120,21 +153,18 @@ func (t *trainer) regress(ctx context.Context, rows []row, freedom []float64) (w
 }
 
 // freedom returns how far each feature's weight may stray for the same penalty.
+// As in TF-IDF, the rarer ones may stray further.
 func (e *examples) freedom(v *model.Vocabulary) []float64 {
+	const usualRarity = 8
 	counts := e.documentCounts(func(passage) bool { return true })
-	saliences := e.saliences()
 	freedom := make([]float64, len(e.features))
 	for id, f := range e.features {
 		if counts[id] < 2 {
 			continue
 		}
-		freedom[id] = 1 + knob("NB", 0)*max(saliences[id], 0)
-		freedom[id] *= math.Pow((1+math.Log(float64(len(e.passages))/float64(counts[id])))/8, knob("IDF", 1))
-		switch {
-		case int(f.First) >= len(v.Lemmas):
-			freedom[id] *= knob("CF", 1.5)
-		case f.Second != heavy.Alone:
-			freedom[id] *= knob("PF", 1)
+		freedom[id] = (1 + math.Log(float64(len(e.passages))/float64(counts[id]))) / usualRarity
+		if int(f.First) >= len(v.Lemmas) {
+			freedom[id] *= cueFreedom
 		}
 	}
 	return freedom

@@ -75,7 +75,12 @@ func minimise(ctx context.Context, size int, penalty float64, objective func(x, 
 		Grad:   func(g, x []float64) { evaluate(x); copy(g, gradient) },
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
 	}
-	settings := &optimize.Settings{MajorIterations: int(knob("IT", 80)), Converger: &optimize.FunctionConverge{Relative: 2e-3, Iterations: 4}}
+	// gonum's line search has no limit of its own, and can spin on a flat loss.
+	settings := &optimize.Settings{
+		MajorIterations: 80,
+		FuncEvaluations: 400,
+		Converger:       &optimize.FunctionConverge{Relative: 2e-3, Iterations: 4},
+	}
 	result, err := optimize.Minimize(problem, make([]float64, size), settings, &optimize.LBFGS{Store: 8})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -18,13 +18,14 @@ const (
 	// negativeWords is the budget for each of the two kinds of benign text.
 	negativeWords = 150_000
 	// excerptWords is the most taken from one ordinary document.
-	excerptWords = 2 * salience.Window
+	excerptWords = salience.Window
 )
 
 // samples labels the documents word by word. A positive document with no spans
 // is spliced into benign text, which gives it one. For each of those a benign
-// document is spliced too, or the CRF would learn to find the seam.
-func samples(reader *heavy.Reader, documents []*document) []*sample {
+// document is spliced too, or the CRF would learn to find the seam. Ordinary
+// text is taken from the given passages, in their order.
+func samples(reader *heavy.Reader, documents []*document, passages []passage) []*sample {
 	read := func(d *document) *sample {
 		s := &sample{}
 		reader.Read(&s.Reading, &d.text, 0, len(d.text.Tokens))
@@ -38,20 +39,22 @@ func samples(reader *heavy.Reader, documents []*document) []*sample {
 	}
 
 	var spanned, unspanned, near, ordinary []*sample
-	words := make(map[string]int)
+	nearWords, ordinaryWords := 0, 0
 	for _, d := range documents {
 		switch {
 		case len(d.spans) > 0:
 			spanned = append(spanned, read(d))
 		case d.positive:
 			unspanned = append(unspanned, read(d))
-		case words[d.role] >= negativeWords:
-		case d.role == corpusRole:
+		case d.role == corpusRole && nearWords < negativeWords:
 			near = append(near, read(d))
-			words[d.role] += len(near[len(near)-1].labels)
-		default:
-			ordinary = append(ordinary, read(d).excerpt())
-			words[d.role] += len(ordinary[len(ordinary)-1].labels)
+			nearWords += len(near[len(near)-1].labels)
+		}
+	}
+	for _, p := range passages {
+		if ordinaryWords < negativeWords {
+			ordinary = append(ordinary, read(p.from).excerpt(max(0, p.sentence-1)))
+			ordinaryWords += len(ordinary[len(ordinary)-1].labels)
 		}
 	}
 
@@ -62,19 +65,19 @@ func samples(reader *heavy.Reader, documents []*document) []*sample {
 	decoys := min(len(unspanned), len(near))
 	guests := slices.Concat(unspanned, near[:decoys])
 	for i, guest := range guests {
-		guests[i] = splice(hosts[i%len(hosts)].excerpt(), guest, i)
+		guests[i] = splice(hosts[i%len(hosts)].excerpt(0), guest, i)
 	}
 	return slices.Concat(spanned, guests, near[decoys:], ordinary[min(len(guests), len(ordinary)):])
 }
 
-// excerpt returns the first sentences of s.
-func (s *sample) excerpt() *sample {
-	end := 0
-	for end < len(s.Sentences) && s.Sentences[end].First < excerptWords {
+// excerpt returns some sentences of s, from the given one.
+func (s *sample) excerpt(first int) *sample {
+	end := first
+	for end < len(s.Sentences) && s.Sentences[end].First-s.Sentences[first].First < excerptWords {
 		end++
 	}
 	excerpt := &sample{}
-	excerpt.append(s, 0, end)
+	excerpt.append(s, first, end)
 	return excerpt
 }
 

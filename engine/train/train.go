@@ -125,11 +125,12 @@ func (t *trainer) fit(ctx context.Context, heldOut int) (*model.Model, error) {
 		return nil, err
 	}
 	t.step()
-	if err := t.fitPassage(ctx, m, examples); err != nil {
+	ordinary, err := t.fitPassage(ctx, m, examples)
+	if err != nil {
 		return nil, err
 	}
 	t.step()
-	if err := fitChain(ctx, m, documents); err != nil {
+	if err := fitChain(ctx, m, documents, ordinary); err != nil {
 		return nil, err
 	}
 	t.step()

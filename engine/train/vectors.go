@@ -2,10 +2,13 @@ package train
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +16,7 @@ import (
 )
 
 // loadVectors returns a vector for each lemma that has one: that of its first
-// form in the file, centred and scaled to length 1.
+// form in the file.
 func (t *trainer) loadVectors() (map[string][]float64, error) {
 	if err := t.record(t.Vectors, vectorsRole); err != nil {
 		return nil, err
@@ -31,21 +34,18 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 	}
 
 	vectors := make(map[string][]float64)
-	var sum []float64
+	dimensions := 0
 	lines := bufio.NewScanner(r)
 	for number := 1; lines.Scan(); number++ {
 		fields := strings.Fields(lines.Text())
 		if len(fields) == 0 || !isPlainWord(fields[0]) || vectors[t.dictionary.lemma(fields[0])] != nil {
 			continue
 		}
-		if sum == nil {
-			sum = make([]float64, len(fields)-1)
-		}
+		dimensions = cmp.Or(dimensions, len(fields)-1)
 		vector, ok := parseVector(fields[1:])
-		if !ok || len(vector) != len(sum) {
+		if !ok || len(vector) != dimensions {
 			return nil, fmt.Errorf("%s:%d: not a word followed by as many numbers as the other lines have; use GloVe's text format", t.Vectors, number)
 		}
-		floats.Add(sum, vector)
 		vectors[t.dictionary.lemma(fields[0])] = vector
 	}
 	if err := lines.Err(); err != nil {
@@ -54,13 +54,25 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 	if len(vectors) == 0 {
 		return nil, fmt.Errorf("%s: holds no vectors for lower-case words; use GloVe's text format", t.Vectors)
 	}
+	return vectors, nil
+}
+
+// centre moves the vectors' mean to zero, and scales each to length 1.
+func centre(vectors map[string][]float64) {
+	var sum []float64
+	// Rounding depends on the order, and training must be repeatable.
+	for _, lemma := range slices.Sorted(maps.Keys(vectors)) {
+		if sum == nil {
+			sum = make([]float64, len(vectors[lemma]))
+		}
+		floats.Add(sum, vectors[lemma])
+	}
 	for _, vector := range vectors {
 		floats.AddScaled(vector, -1/float64(len(vectors)), sum)
 		if length := floats.Norm(vector, 2); length > 0 {
 			floats.Scale(1/length, vector)
 		}
 	}
-	return vectors, nil
 }
 
 func parseVector(fields []string) ([]float64, bool) {

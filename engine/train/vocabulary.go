@@ -30,7 +30,10 @@ func (t *trainer) makeVocabulary() (err error) {
 		}
 	}
 
-	counts := t.countLemmas()
+	counts, common := t.countLemmas()
+	// The vectors of names are mostly noise, and the rest is prejudice.
+	maps.DeleteFunc(vectors, func(lemma string, _ []float64) bool { return !common[lemma] && t.dictionary.forms[lemma] == nil })
+	centre(vectors)
 	// A word from one document teaches nothing, and may be somebody's name.
 	maps.DeleteFunc(counts, func(_ string, documents int) bool { return documents < 2 })
 	for lemma := range vectors {
@@ -48,11 +51,12 @@ func (t *trainer) makeVocabulary() (err error) {
 	return nil
 }
 
-// countLemmas returns the number of documents that hold each lemma. Numbers are
-// left out: they tell one corpus from another by its dates.
-func (t *trainer) countLemmas() map[string]int {
-	lemmaOf := make(map[uint64]string)
-	counts, last := make(map[string]int), make(map[string]*document)
+// countLemmas returns the number of documents that hold each lemma, and whether
+// any has it in lower case. Numbers are left out: they tell one corpus from
+// another by its dates.
+func (t *trainer) countLemmas() (counts map[string]int, common map[string]bool) {
+	counts, common = make(map[string]int), make(map[string]bool)
+	lemmaOf, last := make(map[uint64]string), make(map[string]*document)
 	for _, d := range t.documents {
 		if d.role == calibrateRole {
 			continue
@@ -69,10 +73,11 @@ func (t *trainer) countLemmas() map[string]int {
 			if lemma != "" && last[lemma] != d {
 				last[lemma] = d
 				counts[lemma]++
+				common[lemma] = common[lemma] || unicode.IsLower(rune(d.text.Source[tok.Start]))
 			}
 		}
 	}
-	return counts
+	return counts, common
 }
 
 func cueLemmas(v *model.Vocabulary) map[string]bool {

@@ -98,7 +98,8 @@ func (s *Scorer) terms(w *Scratch, p Passage) []string {
 
 	var terms []string
 	for _, index := range slices.Compact(indexes) {
-		if len(terms) == most || weights[index] <= 0 {
+		// The slight weights of common words would explain nothing.
+		if len(terms) == most || weights[index] <= max(0, weights[indexes[0]]/3) {
 			break
 		}
 		if index < symbols {

@@ -5,6 +5,8 @@ package heavy
 
 import (
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
@@ -67,11 +69,24 @@ func (t *Text) tag(first, end int) []tagger.Tag {
 		t.tagged[first] = true
 		t.words = t.words[:0]
 		for _, tok := range t.Tokens[first:end] {
-			t.words = append(t.words, token.NewPlain(t.Source[tok.Start:tok.End]).Text)
+			t.words = append(t.words, t.spell(tok))
 		}
 		t.tagger.Tag(t.words, t.tags[first:end])
 	}
 	return t.tags[first:end]
+}
+
+// spell returns a token as the tagger knows it. A quotation mark opens if it
+// touches the word after it.
+func (t *Text) spell(tok token.Token) string {
+	word := token.NewPlain(t.Source[tok.Start:tok.End]).Text
+	if word != `"` {
+		return word
+	}
+	if next, _ := utf8.DecodeRuneInString(t.Source[tok.End:]); unicode.IsLetter(next) || unicode.IsDigit(next) {
+		return "``"
+	}
+	return "''"
 }
 
 // resize returns a slice of length n, with any contents.
