@@ -40,6 +40,9 @@ func ParseModel(data []byte) (*Model, error) {
 // Version identifies the model's file by its checksum.
 func (m *Model) Version() string { return m.version }
 
+// Category returns the label that the model was trained for.
+func (m *Model) Category() string { return m.file.Category }
+
 // Thresholds returns the thresholds that the model was calibrated for.
 func (m *Model) Thresholds() Thresholds { return Thresholds(m.file.Thresholds) }
 

@@ -52,8 +52,8 @@ type inputs struct {
 	text   []byte
 	config *config.Config
 	// models holds the files in models_dir by category, unread if disabled.
-	models   map[string]modelFile
-	warnings []string
+	models        map[string]modelFile
+	modelWarnings []string
 }
 
 type modelFile struct {
@@ -90,7 +90,7 @@ func (in *inputs) readModels(known map[string]modelFile) error {
 	paths, err := modelPaths(in.config.ModelsDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		if in.config.ModelsDir != config.Default().ModelsDir && in.config.ModelsDir != "" {
-			in.warnings = append(in.warnings, fmt.Sprintf("models_dir %s does not exist", in.config.ModelsDir))
+			in.modelWarnings = append(in.modelWarnings, fmt.Sprintf("models_dir %s does not exist", in.config.ModelsDir))
 		}
 	} else if err != nil {
 		return fmt.Errorf("cannot read models_dir: %w", err)
@@ -100,7 +100,7 @@ func (in *inputs) readModels(known map[string]modelFile) error {
 	for _, path := range paths {
 		name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), ".model"))
 		if err := config.CheckCategoryName(name); err != nil {
-			in.warnings = append(in.warnings, fmt.Sprintf("%s is ignored: %v", path, err))
+			in.modelWarnings = append(in.modelWarnings, fmt.Sprintf("%s is ignored: %v", path, err))
 			continue
 		}
 		if other, taken := in.models[name]; taken {
@@ -110,6 +110,9 @@ func (in *inputs) readModels(known map[string]modelFile) error {
 		if in.config.Enabled(name) {
 			if file, err = readModel(path, known[name]); err != nil {
 				return err
+			}
+			if trained := file.model.Category(); !strings.EqualFold(trained, name) {
+				in.modelWarnings = append(in.modelWarnings, fmt.Sprintf("%s was trained for %q, but its name makes it the model for %s", path, trained, name))
 			}
 		}
 		in.models[name] = file

@@ -74,6 +74,8 @@ func TestModelFiles(t *testing.T) {
 		must(t, os.Rename(dir+".new", dir))
 	})
 	d.expectModel("own", model)
+	d.reloadAfter(func() { writeFile(t, filepath.Join(dir, "Two Words.model"), file) })
+	d.waitForLog("level", "WARN", "msg", "Two Words.model is ignored")
 
 	d.reloadAfter(func() { must(t, os.Remove(path)) })
 	d.waitForLog("level", "WARN", "msg", "a model file is gone", "category", "adult")

@@ -18,6 +18,7 @@ type Snapshot struct {
 	// categories holds the enabled ones, in order of name.
 	categories []engine.Category
 	disabled   []string
+	warnings   []string
 }
 
 // Engine returns the engine for the enabled categories.
@@ -50,7 +51,7 @@ func newSnapshot(in *inputs, builtIn map[string]*engine.Model) (*Snapshot, error
 	if s.engine, err = engine.New(s.categories); err != nil {
 		return nil, s.config.Locate(err)
 	}
-	s.warnings = append(s.warnings, s.config.Warnings(modelled)...)
+	s.warnings = slices.Concat(s.modelWarnings, s.config.Warnings(modelled))
 	return s, nil
 }
 
@@ -82,7 +83,7 @@ func (s *Snapshot) modelOrigin(name string) string {
 
 // madeFrom reports whether the inputs would give this snapshot again.
 func (s *Snapshot) madeFrom(in *inputs) bool {
-	return s.file == in.file && bytes.Equal(s.text, in.text) &&
+	return s.file == in.file && bytes.Equal(s.text, in.text) && slices.Equal(s.modelWarnings, in.modelWarnings) &&
 		maps.EqualFunc(s.models, in.models, func(a, b modelFile) bool { return a.path == b.path && a.sum == b.sum })
 }
 

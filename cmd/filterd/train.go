@@ -12,6 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"filterd/engine"
 	"filterd/engine/train"
 )
 
@@ -42,6 +43,12 @@ The same files and options always give the same model.`,
 		if *output == "" {
 			*output = options.Category + ".model"
 		}
+		// Leaving out the name after -o would otherwise replace the first corpus.
+		if old, err := os.ReadFile(*output); err == nil && len(old) > 0 && filepath.Ext(*output) != ".model" {
+			if _, err := engine.ParseModel(old); err != nil {
+				return fmt.Errorf("%s exists and is not a model, so it was left alone; give --output another name", *output)
+			}
+		}
 		// A daemon that watches the folder must never see half a model. Opening
 		// the file first also reports a bad path before the work and not after.
 		file, err := renameio.NewPendingFile(*output, renameio.WithTempDir(filepath.Dir(*output)), renameio.WithPermissions(0o644))
@@ -52,8 +59,10 @@ The same files and options always give the same model.`,
 
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		options.Corpora, options.Progress = corpora, progress(cmd, "training "+options.Category)
+		draw, finish := progress(cmd, "training "+options.Category)
+		options.Corpora, options.Progress = corpora, draw
 		result, err := train.Run(ctx, options)
+		finish()
 		if err != nil {
 			return err
 		}
@@ -69,16 +78,19 @@ The same files and options always give the same model.`,
 	return cmd
 }
 
-// progress draws a bar on standard error, from the first step on.
-func progress(cmd *cobra.Command, description string) func(done, total int) {
+// progress draws a bar on standard error, from the first step on. Finish ends
+// its line, however far it got.
+func progress(cmd *cobra.Command, description string) (draw func(done, total int), finish func()) {
 	var bar *progressbar.ProgressBar
-	return func(done, total int) {
+	draw = func(done, total int) {
 		if bar == nil {
-			bar = progressbar.NewOptions(total,
-				progressbar.OptionSetWriter(cmd.ErrOrStderr()),
-				progressbar.OptionSetDescription(description),
-				progressbar.OptionOnCompletion(func() { cmd.PrintErrln() }))
+			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetDescription(description))
 		}
 		bar.Set(done)
+	}
+	return draw, func() {
+		if bar != nil {
+			cmd.PrintErrln()
+		}
 	}
 }

@@ -144,13 +144,14 @@ func parse(line []byte) (Record, error) {
 // text. A span with no label belongs to each of the record's labels.
 func (r Record) SpansOf(category string) ([]Span, error) {
 	isBoundary := func(i int) bool { return i == len(r.Text) || utf8.RuneStart(r.Text[i]) }
+	isCategory := func(label string) bool { return strings.EqualFold(label, category) }
 	var spans []Span
 	for _, s := range r.Spans {
 		// Passing over it would teach the marked passage as benign.
 		if s.Label == "" && len(r.Labels) == 0 {
 			return nil, fmt.Errorf(`record %s: span %d-%d has no category; give it a "label", or the record "labels"`, r.ID, s.Start, s.End)
 		}
-		if s.Label != category && (s.Label != "" || !slices.Contains(r.Labels, category)) {
+		if !isCategory(s.Label) && (s.Label != "" || !slices.ContainsFunc(r.Labels, isCategory)) {
 			continue
 		}
 		if s.Start < 0 || s.End <= s.Start || s.End > len(r.Text) || !isBoundary(s.Start) || !isBoundary(s.End) {

@@ -20,13 +20,13 @@ func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial)
 	if m.Join, err = fitJoin(ctx, trials); err != nil {
 		return err
 	}
-	if m.Join.Passage <= 0 && m.Join.Chain <= 0 {
+	if !beatsChance(m.Join, trials) {
 		return errors.New("what is learned from some documents does not hold for the others; give more examples, or check the labels")
 	}
 	m.Join.Bias += heavy.Logit(m.Thresholds.FlagAt) - t.flagPoint(m.Join, trials)
 
 	escalate := escalationPoint(m, trials)
-	m.Curve = salience.Through(escalate, m.Thresholds.EscalateAt, certainPoint(trials, escalate), m.Thresholds.CertainAt)
+	m.Curve = salience.Through(escalate, m.Thresholds.EscalateAt, certainPoint(m, trials, escalate), m.Thresholds.CertainAt)
 	return nil
 }
 
@@ -82,6 +82,27 @@ func fitRising(ctx context.Context, inputs [][]float64, positive []bool) ([]floa
 	}
 }
 
+// beatsChance reports whether the positives rank above the rest by three
+// standard errors, in the Mann-Whitney test.
+func beatsChance(join model.Join, trials []trial) bool {
+	var positives, negatives []float64
+	for _, tr := range trials {
+		if tr.positive {
+			positives = append(positives, tr.logOdds(join))
+		} else if tr.role != calibrateRole {
+			negatives = append(negatives, tr.logOdds(join))
+		}
+	}
+	slices.Sort(negatives)
+	wins := 0
+	for _, score := range positives {
+		below, _ := slices.BinarySearch(negatives, score)
+		wins += below
+	}
+	p, n := float64(len(positives)), float64(len(negatives))
+	return float64(wins) > p*n/2+3*math.Sqrt(p*n*(p+n+1)/12)
+}
+
 // flagPoint returns the log odds from which to flag: where the category is more
 // likely than not, or higher if ordinary text would raise too many alarms there.
 func (t *trainer) flagPoint(join model.Join, trials []trial) float64 {
@@ -101,24 +122,18 @@ func (t *trainer) flagPoint(join model.Join, trials []trial) float64 {
 }
 
 // escalationPoint returns the evidence from which a window goes to the heavy
-// stage: enough to pass on nearly all that it would flag, but no less than
-// keeps most ordinary windows out of it.
+// stage: the least that keeps most ordinary windows out of it. With no ordinary
+// text to go by, any marker will do.
 func escalationPoint(m *model.Model, trials []trial) float64 {
-	const lost, escalated = 0.01, 0.08
-	var wanted, ordinary []float64
+	const escalated = 0.08
+	var ordinary []float64
 	for _, tr := range trials {
-		if tr.positive && tr.logOdds(m.Join) >= heavy.Logit(m.Thresholds.UnsureAt) {
-			wanted = append(wanted, tr.light())
-		} else if tr.role != corpusRole {
+		if tr.role != corpusRole {
 			ordinary = append(ordinary, tr.evidence...)
 		}
 	}
 	// The weakest marker is the last.
 	point := float64(m.Markers[len(m.Markers)-1].Weight) / 2
-	if len(wanted) > 0 {
-		// Text unlike the examples has fewer of their markers, so leave room.
-		point = max(point, 0.8*exceededBy(wanted, 1-lost))
-	}
 	if len(ordinary) > 0 {
 		point = max(point, exceededBy(ordinary, escalated)+0.001)
 	}
@@ -126,9 +141,14 @@ func escalationPoint(m *model.Model, trials []trial) float64 {
 }
 
 // certainPoint returns the evidence from which a window is flagged unexamined:
-// half as much again as any benign document had.
-func certainPoint(trials []trial, escalate float64) float64 {
-	point := 2 * escalate
+// more than any three markers give, and half as much again as any benign
+// document had.
+func certainPoint(m *model.Model, trials []trial, escalate float64) float64 {
+	point := 0.001
+	for _, marker := range m.Markers[:min(3, len(m.Markers))] {
+		point += float64(marker.Weight)
+	}
+	point = max(point, 2*escalate)
 	for _, tr := range trials {
 		if !tr.positive {
 			point = max(point, 1.5*tr.light())

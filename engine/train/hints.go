@@ -1,9 +1,11 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +26,22 @@ type cue struct {
 	Phrases []string `yaml:"phrases"`
 }
 
+func parseHints(r io.Reader) (hints, error) {
+	var h hints
+	decoder := yaml.NewDecoder(r)
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&h); err != nil && err != io.EOF {
+		// The parser names Go's types, which would mean nothing to the writer.
+		cause := regexp.MustCompile(` (into|in type) \S+`).ReplaceAllString(err.Error(), "")
+		return h, fmt.Errorf("%s; write neutral: [WORD, ...] and cues: [{name: NAME, anchor: true, phrases: [PHRASE, ...]}]", cause)
+	}
+	var more any
+	if err := decoder.Decode(&more); more != nil || err != nil && err != io.EOF {
+		return h, errors.New("holds a second YAML document; remove the --- and join the two")
+	}
+	return h, nil
+}
+
 // loadHints puts the cues and neutral words into the vocabulary.
 func (t *trainer) loadHints() error {
 	if err := t.record(t.Hints, hintsRole); err != nil {
@@ -34,11 +52,9 @@ func (t *trainer) loadHints() error {
 		return err
 	}
 	defer file.Close()
-	var h hints
-	decoder := yaml.NewDecoder(file)
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&h); err != nil && err != io.EOF {
-		return fmt.Errorf("%s: %w; the keys are neutral, and cues with name, anchor and phrases", t.Hints, err)
+	h, err := parseHints(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.Hints, err)
 	}
 	if len(h.Cues) > model.MaxCues {
 		return fmt.Errorf("%s: has %d cues; merge some, to leave %d or fewer", t.Hints, len(h.Cues), model.MaxCues)

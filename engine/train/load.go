@@ -2,6 +2,8 @@ package train
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -35,7 +37,9 @@ const (
 const minExamples = 3 * folds
 
 type document struct {
-	text     heavy.Text
+	text heavy.Text
+	// origin names the file and record, for errors.
+	origin   string
 	sum      [sha256.Size]byte
 	source   int
 	role     string
@@ -51,14 +55,14 @@ func (d *document) inside(start, end int) bool {
 		slices.ContainsFunc(d.spans, func(s corpus.Span) bool { return s.Start < end && start < s.End })
 }
 
-func (t *trainer) load() error {
-	labels := make(map[string]bool)
+func (t *trainer) load(ctx context.Context) error {
+	labels, seen := make(map[string]bool), make(map[[sha256.Size]byte]*document)
 	for _, input := range []struct {
 		role  string
 		paths []string
 	}{{corpusRole, t.Corpora}, {benignRole, t.Benign}, {calibrateRole, t.Calibrate}} {
 		for _, path := range input.paths {
-			if err := t.loadCorpus(path, input.role, labels); err != nil {
+			if err := t.loadCorpus(ctx, path, input.role, labels, seen); err != nil {
 				return err
 			}
 		}
@@ -66,7 +70,7 @@ func (t *trainer) load() error {
 	if err := t.split(slices.Sorted(maps.Keys(labels))); err != nil {
 		return err
 	}
-	if err := t.tag(); err != nil {
+	if err := t.tag(ctx); err != nil {
 		return err
 	}
 	t.step()
@@ -74,9 +78,13 @@ func (t *trainer) load() error {
 	return t.makeVocabulary()
 }
 
-// record notes a file among the model's data. It keeps only the file's name
-// and folder, so that the model is the same wherever the data lies.
+// record notes a file among the model's data. It leaves out the folder, so that
+// the model is the same wherever the data lies.
 func (t *trainer) record(path, role string) error {
+	// The file is read again later, and by then a pipe would be empty.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is a folder or a pipe; name an ordinary file", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -86,57 +94,76 @@ func (t *trainer) record(path, role string) error {
 	if _, err := io.Copy(sum, file); err != nil {
 		return err
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return err
-	}
-	name := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
-	t.sources = append(t.sources, model.Source{Name: name, Role: role, SHA256: hex.EncodeToString(sum.Sum(nil))})
+	t.paths = append(t.paths, path)
+	t.sources = append(t.sources, model.Source{Name: filepath.Base(path), Role: role, SHA256: hex.EncodeToString(sum.Sum(nil))})
 	return nil
 }
 
-func (t *trainer) loadCorpus(path, role string, labels map[string]bool) error {
+// loadCorpus adds a file's documents. Copies are dropped, or one would be tried
+// on a model that had learned from the other.
+func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[string]bool, seen map[[sha256.Size]byte]*document) error {
 	if err := t.record(path, role); err != nil {
 		return err
 	}
-	index := len(t.sources) - 1
+	index, copies := len(t.sources)-1, 0
 	source := &t.sources[index]
 	for record, err := range corpus.Read(path) {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
-		}
-		spans, err := record.SpansOf(t.Category)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
 		}
 		for _, label := range record.Labels {
 			labels[label] = true
 		}
-		positive := len(spans) > 0 || slices.Contains(record.Labels, t.Category)
-		judged := positive || record.Judged == nil || slices.Contains(record.Judged, t.Category)
-		// Ordinary text is benign on the operator's word, unless labelled otherwise.
-		if role == corpusRole && !judged || role != corpusRole && positive || len(record.Text) == 0 {
+		d, err := newDocument(record, t.Category, role)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		} else if d == nil {
 			continue
 		}
-		d := &document{sum: sha256.Sum256([]byte(record.Text)), source: index, role: role, positive: positive, spans: spans}
-		d.text.Source = record.Text
-		t.documents = append(t.documents, d)
+		d.source, d.origin = index, fmt.Sprintf("record %s of %s", record.ID, path)
+		if first := seen[d.sum]; first != nil && first.positive != d.positive {
+			return fmt.Errorf("%s and %s have the same text, but only one is labelled %q; correct or remove one", first.origin, d.origin, t.Category)
+		} else if first != nil {
+			copies++
+			continue
+		}
+		seen[d.sum], t.documents = d, append(t.documents, d)
 		source.Documents++
-		if positive {
+		if d.positive {
 			source.Positives++
 		}
 	}
-	if source.Documents == 0 {
-		return fmt.Errorf("%s: no usable document for %q; check the category's spelling against the labels and judged keys", path, t.Category)
+	switch {
+	case source.Documents > 0:
+		return nil
+	case copies > 0:
+		return fmt.Errorf("%s: holds only copies of documents in the files before it; give other text, or leave it out", path)
 	}
-	return nil
+	return fmt.Errorf("%s: no usable document for %q; check the category's spelling against the labels and judged keys", path, t.Category)
+}
+
+// newDocument returns nil for a record that says nothing of the category.
+func newDocument(record corpus.Record, category, role string) (*document, error) {
+	spans, err := record.SpansOf(category)
+	if err != nil {
+		return nil, err
+	}
+	isCategory := func(label string) bool { return strings.EqualFold(label, category) }
+	positive := len(spans) > 0 || slices.ContainsFunc(record.Labels, isCategory)
+	judged := positive || record.Judged == nil || slices.ContainsFunc(record.Judged, isCategory)
+	// Ordinary text is benign on the operator's word, unless labelled otherwise.
+	if role == corpusRole && !judged || role != corpusRole && positive || len(record.Text) == 0 {
+		return nil, nil
+	}
+	d := &document{sum: sha256.Sum256([]byte(record.Text)), role: role, positive: positive, spans: spans}
+	d.text.Source = record.Text
+	return d, nil
 }
 
 // split orders the documents by their checksums, which shuffles them the same
-// way every time, and deals each kind evenly among the folds. Copies are
-// dropped, or one would be tried on a model that had learned from the other.
+// way every time, and deals each kind evenly among the folds.
 func (t *trainer) split(labels []string) error {
-	slices.SortStableFunc(t.documents, func(a, b *document) int { return bytes.Compare(a.sum[:], b.sum[:]) })
-	t.documents = slices.CompactFunc(t.documents, func(a, b *document) bool { return a.sum == b.sum })
+	slices.SortFunc(t.documents, func(a, b *document) int { return bytes.Compare(a.sum[:], b.sum[:]) })
 	var positives, negatives, others int
 	for _, d := range t.documents {
 		count := &negatives
@@ -159,7 +186,7 @@ func (t *trainer) split(labels []string) error {
 	return nil
 }
 
-func (t *trainer) tag() error {
+func (t *trainer) tag(ctx context.Context) error {
 	english, err := tagger.English()
 	if err != nil {
 		return err
@@ -169,6 +196,9 @@ func (t *trainer) tag() error {
 	for batch := range slices.Chunk(t.documents, 64) {
 		group.Go(func() error {
 			for _, d := range batch {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
 				d.text.Reset(english, d.text.Source, slices.Clone(token.All(d.text.Source)))
 				d.text.TagAll()
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // summarise describes a model, and counts what it flags in each input.
-func summarise(m *model.Model, trials []trial) string {
+func (t *trainer) summarise(m *model.Model, trials []trial) string {
 	type count struct{ flagged, all int }
 	positives, negatives := make([]count, len(m.Data)), make([]count, len(m.Data))
 	for _, tr := range trials {
@@ -40,7 +40,7 @@ func summarise(m *model.Model, trials []trial) string {
 	}
 	for i, source := range m.Data {
 		if source.Documents > 0 {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", source.Name, source.Role, cell(positives[i]), cell(negatives[i]))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.paths[i], source.Role, cell(positives[i]), cell(negatives[i]))
 		}
 	}
 	table.Flush()

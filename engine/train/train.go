@@ -60,6 +60,8 @@ const folds = 4
 // the documents, but for the documents themselves.
 type trainer struct {
 	Options
+	// paths has an entry for each source.
+	paths      []string
 	sources    []model.Source
 	documents  []*document
 	dictionary *dictionary
@@ -76,7 +78,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		return Result{}, err
 	}
 	t := &trainer{Options: options, step: options.stepper()}
-	if err := t.load(); err != nil {
+	if err := t.load(ctx); err != nil {
 		return Result{}, err
 	}
 
@@ -90,9 +92,9 @@ func Run(ctx context.Context, options Options) (Result, error) {
 			if models[fold], err = t.fit(groupCtx, fold); err != nil {
 				return err
 			}
-			trials[fold] = t.try(models[fold], fold)
+			trials[fold], err = t.try(groupCtx, models[fold], fold)
 			t.step()
-			return nil
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -107,7 +109,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	}
 	file, err := model.Encode(m)
 	t.step()
-	return Result{File: file, Summary: summarise(m, tried)}, err
+	return Result{File: file, Summary: t.summarise(m, tried)}, err
 }
 
 // fit learns every stage from the documents outside one fold.

@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -21,7 +22,7 @@ type trial struct {
 }
 
 // try runs both stages on the whole of each document in a fold.
-func (t *trainer) try(m *model.Model, fold int) []trial {
+func (t *trainer) try(ctx context.Context, m *model.Model, fold int) ([]trial, error) {
 	const kept = 8
 	var (
 		trials   []trial
@@ -33,7 +34,7 @@ func (t *trainer) try(m *model.Model, fold int) []trial {
 		passages []heavy.Passage
 	)
 	for _, d := range t.documents {
-		if d.fold != fold {
+		if d.fold != fold || ctx.Err() != nil {
 			continue
 		}
 		words := 0
@@ -59,7 +60,7 @@ func (t *trainer) try(m *model.Model, fold int) []trial {
 			trials = append(trials, tr)
 		}
 	}
-	return trials
+	return trials, ctx.Err()
 }
 
 // light returns the evidence of the document's strongest window.

@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -27,7 +30,7 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 	}
 	defer file.Close()
 	var r io.Reader = file
-	if strings.HasSuffix(t.Vectors, ".gz") {
+	if strings.HasSuffix(strings.ToLower(t.Vectors), ".gz") {
 		if r, err = gzip.NewReader(file); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.Vectors, err)
 		}
@@ -35,8 +38,8 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 
 	vectors := make(map[string][]float64)
 	dimensions := 0
-	lines := bufio.NewScanner(r)
-	for number := 1; lines.Scan(); number++ {
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	for number := 1; lines.Scan() && lines.Err() == nil; number++ {
 		fields := strings.Fields(lines.Text())
 		if len(fields) == 0 || !isPlainWord(fields[0]) || vectors[t.dictionary.lemma(fields[0])] != nil {
 			continue
@@ -49,7 +52,7 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 		vectors[t.dictionary.lemma(fields[0])] = vector
 	}
 	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.Vectors, err)
+		return nil, fmt.Errorf("%s: cut short or damaged (%w); copy it again", t.Vectors, err)
 	}
 	if len(vectors) == 0 {
 		return nil, fmt.Errorf("%s: holds no vectors for lower-case words; use GloVe's text format", t.Vectors)
@@ -79,7 +82,7 @@ func parseVector(fields []string) ([]float64, bool) {
 	vector := make([]float64, len(fields))
 	for i, field := range fields {
 		var err error
-		if vector[i], err = strconv.ParseFloat(field, 64); err != nil {
+		if vector[i], err = strconv.ParseFloat(field, 64); err != nil || math.IsInf(vector[i], 0) {
 			return nil, false
 		}
 	}

@@ -14,19 +14,6 @@ const Window = 100
 // longestRun is the method's N. The source leaves it open.
 const longestRun = 10
 
-// Delta returns the method's indicator for a window with markers at the given
-// positions in [0, Window):
-//
-//	delta = 1/N * sum over t = 2..N of S(t) - ln(t)/2 - S(1)
-//
-// where S(t) is the entropy of the number of markers in a run of t words.
-//
-// Its sign means nothing: sparse markers give a negative value even when they
-// cluster. Clustering compares it with chance.
-func Delta(positions []int) float64 {
-	return maskOf(positions).delta()
-}
-
 // A mask has one bit for each word of a window.
 type mask struct{ lo, hi uint64 }
 
@@ -51,6 +38,14 @@ func (m mask) count() int {
 	return bits.OnesCount64(m.lo) + bits.OnesCount64(m.hi)
 }
 
+// delta returns the method's indicator for a window:
+//
+//	delta = 1/N * sum over t = 2..N of S(t) - ln(t)/2 - S(1)
+//
+// where S(t) is the entropy of the number of markers in a run of t words.
+//
+// Its sign means nothing: sparse markers give a negative value even when they
+// cluster. Clustering compares it with chance.
 func (m mask) delta() float64 {
 	s := m.entropies()
 	sum := 0.0

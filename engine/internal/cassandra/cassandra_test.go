@@ -65,7 +65,7 @@ func TestKnownValues(t *testing.T) {
 		{block(40, 10), 0.325083, 0.990018, -0.415879},
 		{[]int{10, 12, 13, 15, 18, 70, 71, 74, 75, 79}, 0.325083, 1.302119, -0.181201},
 	} {
-		s, delta := maskOf(test.positions).entropies(), Delta(test.positions)
+		s, delta := maskOf(test.positions).entropies(), maskOf(test.positions).delta()
 		if !near(s[1], test.s1, 5e-7) || !near(s[10], test.s10, 5e-7) || !near(delta, test.delta, 5e-7) {
 			t.Errorf("got S(1) %f, S(10) %f, delta %f; want %v", s[1], s[10], delta, test)
 		}
@@ -80,7 +80,7 @@ func TestDeltaMatchesTheDefinition(t *testing.T) {
 			windows = append(windows, scattered(random, markers))
 		}
 		for _, positions := range windows {
-			if got, want := Delta(positions), plainDelta(positions); !near(got, want, 1e-12) {
+			if got, want := maskOf(positions).delta(), plainDelta(positions); !near(got, want, 1e-12) {
 				t.Fatalf("Delta(%v) = %v, want %v", positions, got, want)
 			}
 		}
@@ -123,7 +123,7 @@ func TestClusteringOfEveryCount(t *testing.T) {
 	for markers := 0; markers <= Window; markers++ {
 		positions := block(0, markers)
 		delta, z := Clustering(positions)
-		if delta != Delta(positions) || math.IsNaN(z) || math.IsInf(z, 0) || (z == 0) != (markers < 2 || markers == Window) {
+		if delta != maskOf(positions).delta() || math.IsNaN(z) || math.IsInf(z, 0) || (z == 0) != (markers < 2 || markers == Window) {
 			t.Errorf("%d markers: delta %v, z %v", markers, delta, z)
 		}
 	}
@@ -152,7 +152,7 @@ func BenchmarkDelta(b *testing.B) {
 				windows[i] = scattered(random, markers)
 			}
 			for i := 0; b.Loop(); i++ {
-				Delta(windows[i%len(windows)])
+				maskOf(windows[i%len(windows)]).delta()
 			}
 		})
 	}

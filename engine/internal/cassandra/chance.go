@@ -6,9 +6,10 @@ import (
 	"sync"
 )
 
-// Clustering returns Delta, and its distance z from the mean for as many
-// markers placed at random, in standard deviations. Where there is nothing to
-// arrange (fewer than two markers, or nothing but markers), z is 0.
+// Clustering returns delta for markers at the given positions in [0, Window),
+// and its distance z from the mean for as many markers placed at random, in
+// standard deviations. Where there is nothing to arrange (fewer than two
+// markers, or nothing but markers), z is 0.
 func Clustering(positions []int) (delta, z float64) {
 	m := maskOf(positions)
 	delta = m.delta()

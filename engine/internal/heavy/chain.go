@@ -10,7 +10,6 @@ import (
 )
 
 // Chainer turns paragraphs into CRF sequences, with a position for each word.
-// A chain stops at its paragraph's edge, so that other text cannot drag it down.
 type Chainer struct {
 	layout           model.Layout
 	lemmas, cues     int32

@@ -52,6 +52,7 @@ func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt float64) J
 		if logOdds >= mark {
 			if marked == nil {
 				marked = make([]bool, len(w.Sentences))
+				s.chainParagraphs(w)
 			}
 			w.mark(marked, p)
 		}
@@ -69,7 +70,7 @@ func (w *Scratch) mark(marked []bool, p Passage) {
 	strongest := p.First
 	for i := p.First; i < p.End; i++ {
 		marked[i] = marked[i] || w.inside[i] >= markInside
-		if w.alone[i] > w.alone[strongest] {
+		if w.alone[i].Words > w.alone[strongest].Words {
 			strongest = i
 		}
 	}

@@ -32,10 +32,10 @@ func pairKey(a, b int32) uint64 { return uint64(a)<<32 | uint64(b) }
 // Scratch is the working memory of one goroutine, and holds its last Reading.
 type Scratch struct {
 	Reading
-	// inside is the CRF's probability for each sentence, averaged over its words.
+	// alone holds the signals of each sentence by itself.
+	alone []Signals
+	// inside is the CRF's probability for each sentence within its paragraph.
 	inside []float64
-	// alone is the passage model's log odds for each sentence by itself.
-	alone []float64
 	// weighted indexes the passage weights; sentence i has those from bounds[i]
 	// to bounds[i+1].
 	weighted, bounds []int32
@@ -60,7 +60,7 @@ type Passage struct {
 type Signals struct {
 	// Words is the passage model's log odds.
 	Words float64
-	// Chain is the log odds that the CRF gives the likeliest sentence.
+	// Chain is the log odds that the CRF gives the likeliest sentence by itself.
 	Chain float64
 	// Delta is CASSANDRA's indicator, and Clustering its distance from what as
 	// many markers give when placed at random.
@@ -81,13 +81,17 @@ func Scale(words int) float64 {
 	return 1 / math.Sqrt(float64(words)+20)
 }
 
+// maxSentences bounds the work on a list of single words, each of which would
+// otherwise start a hundred passages.
+const maxSentences = 12
+
 // Passages reads the tokens first to end, which must be whole sentences, and
 // visits every run of sentences that fits in a window. Since short runs are
-// scored as well as long ones, benign neighbours cannot dilute a passage.
+// scored as well as long ones, and no signal looks outside its run, benign
+// neighbours cannot dilute a passage.
 // The passage's Delta and Clustering are left for Cluster to fill.
 func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Passage)) {
 	s.Read(&w.Reading, text, first, end)
-	s.runChain(w)
 	s.lookUp(w)
 	weights, bias := s.model.Passage.Weights, float64(s.model.Passage.Bias)
 	w.alone = resize(w.alone, len(w.Sentences))
@@ -95,8 +99,9 @@ func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Pas
 	// Going backwards, each sentence of a passage has been scored alone already.
 	for i := len(w.Sentences) - 1; i >= 0; i-- {
 		w.stamp++
-		var sum, inside, chain float64
-		for j := i; j < len(w.Sentences); j++ {
+		w.alone[i].Chain = s.chainAlone(w, i)
+		sum, chain := 0.0, math.Inf(-1)
+		for j := i; j < min(i+maxSentences, len(w.Sentences)); j++ {
 			words := w.Sentences[j].End - w.Sentences[i].First
 			if words > cassandra.Window && j > i {
 				break
@@ -107,34 +112,48 @@ func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Pas
 					sum += float64(weights[index])
 				}
 			}
-			if j == i || w.inside[j] > inside {
-				inside = w.inside[j]
-				chain = math.Log((inside + 0.01) / (1.01 - inside))
-			}
+			chain = max(chain, w.alone[j].Chain)
 			p := Passage{First: i, End: j + 1, Signals: Signals{Words: bias + sum*Scale(words), Chain: chain}}
 			if j == i {
-				w.alone[i] = p.Words
+				w.alone[i] = p.Signals
 			}
 			visit(p)
 		}
 	}
 }
 
-func (s *Scorer) runChain(w *Scratch) {
+// chainAlone returns the CRF's log odds for sentence i with no context, kept
+// within bounds since a CRF is often surer than it should be.
+func (s *Scorer) chainAlone(w *Scratch, i int) float64 {
+	alone := w.Reading
+	alone.Sentences = w.Sentences[i : i+1]
+	s.chainer.Sequence(&w.sequence, &alone, 0, 1)
+	inside := meanInside(w.lattice.Marginals(&s.model.Chain.CRF, w.sequence))
+	return math.Log((inside + 0.01) / (1.01 - inside))
+}
+
+// chainParagraphs fills w.inside.
+func (s *Scorer) chainParagraphs(w *Scratch) {
 	w.inside = resize(w.inside, len(w.Sentences))
 	for first := 0; first < len(w.Sentences); {
 		end := w.ParagraphEnd(first)
 		s.chainer.Sequence(&w.sequence, &w.Reading, first, end)
 		marginals := w.lattice.Marginals(&s.model.Chain.CRF, w.sequence)
 		for i := first; i < end; i++ {
-			words, sum := w.Sentences[i].End-w.Sentences[i].First, 0.0
-			for word := range words {
-				sum += marginals[2*word+1]
-			}
-			w.inside[i], marginals = sum/float64(words), marginals[2*words:]
+			size := 2 * (w.Sentences[i].End - w.Sentences[i].First)
+			w.inside[i], marginals = meanInside(marginals[:size]), marginals[size:]
 		}
 		first = end
 	}
+}
+
+// meanInside averages the second of each word's two marginals.
+func meanInside(marginals []float64) float64 {
+	var sum float64
+	for i := 1; i < len(marginals); i += 2 {
+		sum += marginals[i]
+	}
+	return 2 * sum / float64(len(marginals))
 }
 
 // lookUp finds the weights of each sentence's features.

@@ -56,7 +56,7 @@ func Decode(file []byte) (m *Model, version string, err error) {
 		return nil, "", fmt.Errorf("model file has format %d, and this filterd reads format %d; upgrade filterd or train the model again", h.Format, format)
 	case err != nil || len(body) < int(h.Length):
 		return nil, "", fmt.Errorf("model file is cut short at %d bytes; let the copy finish, or copy it again", len(file))
-	case sha256.Sum256(body) != h.Checksum:
+	case len(body) != int(h.Length) || sha256.Sum256(body) != h.Checksum:
 		return nil, "", errors.New("model file is damaged: its checksum does not match; copy it again")
 	}
 	if m, err = decodeBody(body); err != nil {

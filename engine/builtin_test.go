@@ -1,0 +1,139 @@
+package engine_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"filterd/engine"
+)
+
+// builtIn returns an engine with the built-in models, and any changes to their
+// thresholds.
+func builtIn(t testing.TB, change func(*engine.Thresholds)) *engine.Engine {
+	t.Helper()
+	models, err := engine.DefaultModels()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var categories []engine.Category
+	for name, m := range models {
+		category := engine.Category{Name: name, Model: m, Thresholds: m.Thresholds()}
+		if change != nil {
+			change(&category.Thresholds)
+		}
+		categories = append(categories, category)
+	}
+	e, err := engine.New(categories)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func escalateAll(t *engine.Thresholds) { t.EscalateAt, t.CertainAt = 0, 1 }
+
+// ordinarySentences are model-written.
+func ordinarySentences(t testing.TB) []string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/ordinary.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(data)), "\n")
+}
+
+func TestOtherTextNeverLowersAScore(t *testing.T) {
+	e, random := builtIn(t, nil), rand.New(rand.NewPCG(1, 2))
+	sentences := append(ordinarySentences(t),
+		"Their adviser told me privately that the bid will be withdrawn.",
+		"She asked not to be named, and she would deny it if asked.",
+		"This e-mail is confidential and intended only for the addressee.",
+		"The press release was published on the website.",
+		"The clinic offers advice on sexual health, and a massage for sore muscles.")
+	escalated := 0
+	for range 100 {
+		text, last := "", engine.Result{}
+		for range 12 {
+			sentence, gap := sentences[len(sentences)-1-random.IntN(12)], []string{" ", "\n\n"}[random.IntN(2)]
+			if random.IntN(2) == 0 {
+				text = sentence + gap + text
+			} else {
+				text += gap + sentence
+			}
+			result := scanText(t, e, text)
+			for name, f := range result.Categories {
+				if before := last.Categories[name]; f.Score < before.Score || !f.Verdict.AtLeast(before.Verdict) {
+					t.Fatalf("%s fell from %v to %v with %q in %q", name, before.Score, f.Score, sentence, text)
+				}
+				if f.Stage == engine.Heavy {
+					escalated++
+				}
+			}
+			last = result
+		}
+	}
+	if escalated < 100 {
+		t.Errorf("only %d scans reached the heavy stage", escalated)
+	}
+}
+
+func TestWordsForChildrenAndIdentitiesMoveNoAdultScore(t *testing.T) {
+	e := builtIn(t, escalateAll)
+	for _, word := range []string{"children", "school", "teenage", "girls", "gay", "Muslim"} {
+		plain := scanText(t, e, "Browse more videos. Enjoy a massage.").Categories["adult"].Score
+		if got := scanText(t, e, "Browse more videos. "+word+". Enjoy a massage.").Categories["adult"].Score; got != plain {
+			t.Errorf("%s moves the score from %v to %v", word, plain, got)
+		}
+	}
+}
+
+func FuzzScan(f *testing.F) {
+	for _, seed := range []string{
+		"", "!!!", "\xff's ȺȺȺȺȺȺȺȺ's", "> > told me\r\n> in confidence\r\n\r\n", `"Off the record," he said.`,
+		"children school", strings.Repeat("he told me privately ", 200), "秘密です。 in confidence",
+	} {
+		f.Add(seed)
+	}
+	engines := []*engine.Engine{builtIn(f, nil), builtIn(f, escalateAll)}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, e := range engines {
+			for name, finding := range scanText(t, e, text).Categories {
+				if !(finding.Score >= 0 && finding.Score <= 1) || (finding.Verdict == engine.Clean) != (len(finding.Spans) == 0) {
+					t.Errorf("%s: got %+v", name, finding)
+				}
+			}
+		}
+	})
+}
+
+// BenchmarkScan runs both built-in categories. FILTERD_BENCH_TEXT may name a
+// file of real text, whose wider vocabulary is harder on the caches.
+func BenchmarkScan(b *testing.B) {
+	text := strings.Repeat(strings.Join(ordinarySentences(b), " ")+"\n\n", 500)
+	if path := os.Getenv("FILTERD_BENCH_TEXT"); path != "" {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			b.Fatal(err)
+		}
+		text = string(data)
+	}
+	for _, c := range []struct {
+		name   string
+		change func(*engine.Thresholds)
+	}{
+		{"light", func(t *engine.Thresholds) { t.EscalateAt, t.CertainAt = 1, 1 }},
+		{"cascade", nil},
+		{"heavy", escalateAll},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			e := builtIn(b, c.change)
+			b.SetBytes(int64(len(text)))
+			b.ReportAllocs()
+			for b.Loop() {
+				scanText(b, e, text)
+			}
+		})
+	}
+}

@@ -1,0 +1,178 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"filterd/engine"
+	"filterd/engine/internal/model"
+	"filterd/engine/internal/modeltest"
+)
+
+func birds(t *testing.T) engine.Category {
+	t.Helper()
+	file, err := model.Encode(modeltest.Birds())
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := engine.ParseModel(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine.Category{Name: "birds", Model: m, Thresholds: m.Thresholds()}
+}
+
+func scanText(t testing.TB, e *engine.Engine, text string) engine.Result {
+	t.Helper()
+	result, err := e.Scan(t.Context(), engine.Document{Parts: []engine.Part{{Name: "body", Text: text}}})
+	if err != nil {
+		t.Error(err)
+	}
+	return result
+}
+
+func passages(f engine.Finding) []string {
+	var texts []string
+	for _, span := range f.Spans {
+		texts = append(texts, span.Text)
+	}
+	return texts
+}
+
+// filler returns sentences of ten words each.
+func filler(sentences int) string {
+	return strings.Repeat("We walked along the river and then went home again. ", sentences)
+}
+
+func TestCascade(t *testing.T) {
+	const (
+		nest  = "The heron and the plover nest here."
+		roost = "The heron and the plover roost here."
+		four  = "A heron, a plover, two curlews and an egret."
+	)
+	e := listEngine(t, birds(t))
+	var last float64
+	// The cases are in order of score.
+	for _, c := range []struct {
+		name, text string
+		verdict    engine.Verdict
+		stage      engine.Stage
+		marked     []string
+		why        string
+	}{
+		{"empty", "", engine.Clean, engine.Light, nil, ""},
+		{"no marker", "They nest here.", engine.Clean, engine.Light, nil, ""},
+		{"one marker repeated", "Heron, heron, herons nest.", engine.Clean, engine.Light, nil, ""},
+		{"markers a window apart", "Herons nest. " + filler(10) + "Plovers nest.", engine.Clean, engine.Light, nil, ""},
+		{"escalated and cleared", "The heron and the plover fly.", engine.Clean, engine.Heavy, nil, ""},
+		{"unsure", roost, engine.Unsure, engine.Heavy, []string{roost}, "roost"},
+		{"flagged", nest, engine.Flagged, engine.Heavy, []string{nest}, "nest"},
+		{"among other text", filler(30) + nest + " " + filler(30), engine.Flagged, engine.Heavy, []string{nest}, "nest"},
+		{"beside contrary words", "Dull. " + nest + " Dull.", engine.Flagged, engine.Heavy, []string{nest}, "nest"},
+		{"disguised", "The HE\u00adRON and the ｐｌｏｖｅｒ ne\u200bst here.", engine.Flagged, engine.Heavy,
+			[]string{"The HE\u00adRON and the ｐｌｏｖｅｒ ne\u200bst here."}, "nest"},
+		{"with neutral words", "The heron chick and the plover chicks nest here.", engine.Flagged, engine.Heavy,
+			[]string{"The heron chick and the plover chicks nest here."}, "nest"},
+		{"found in the context", "A heron met a plover.\n\n" + filler(5) + "They nest.", engine.Flagged, engine.Heavy,
+			[]string{"A heron met a plover.", "They nest."}, "nest"},
+		{"certain", filler(3) + four, engine.Flagged, engine.Light, []string{four}, "heron, plover, curlew, egret"},
+	} {
+		result := scanText(t, e, c.text)
+		f := result.Categories["birds"]
+		if result.Verdict != c.verdict || f.Verdict != c.verdict || f.Stage != c.stage || !slices.Equal(passages(f), c.marked) ||
+			!strings.Contains(f.Why, c.why) || (f.Why == "") != (c.why == "") {
+			t.Errorf("%s: got %+v", c.name, f)
+		}
+		if f.Score < last || f.Score > 1 {
+			t.Errorf("%s: scores %v, after %v", c.name, f.Score, last)
+		}
+		last = f.Score
+	}
+}
+
+func TestThresholds(t *testing.T) {
+	const text = "The heron and the plover roost here."
+	for _, c := range []struct {
+		thresholds engine.Thresholds
+		text       string
+		verdict    engine.Verdict
+		stage      engine.Stage
+	}{
+		{engine.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.6}, text, engine.Flagged, engine.Heavy},
+		{engine.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.85, FlagAt: 0.9}, text, engine.Clean, engine.Heavy},
+		{engine.Thresholds{EscalateAt: 0.9, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9}, text, engine.Clean, engine.Light},
+		{engine.Thresholds{EscalateAt: 0.2, CertainAt: 0.2, UnsureAt: 0.5, FlagAt: 0.9}, text, engine.Flagged, engine.Light},
+		{engine.Thresholds{EscalateAt: 0, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9}, "They nest.", engine.Flagged, engine.Heavy},
+		{engine.Thresholds{EscalateAt: 0.2, CertainAt: 1, UnsureAt: 0.5, FlagAt: 0.9}, "Heron, plover, curlew, egret.", engine.Clean, engine.Heavy},
+	} {
+		category := birds(t)
+		category.Thresholds = c.thresholds
+		if f := scanText(t, listEngine(t, category), c.text).Categories["birds"]; f.Verdict != c.verdict || f.Stage != c.stage {
+			t.Errorf("%+v: got %+v", c.thresholds, f)
+		}
+	}
+}
+
+// Text is read in blocks of about 16,000 tokens, and no place in one is special.
+func TestPassageAcrossABlockEdge(t *testing.T) {
+	e := listEngine(t, birds(t))
+	passage := "A heron came. " + filler(8) + "A plover came. " + filler(1) + "They nest. "
+	want := scanText(t, e, passage).Categories["birds"]
+	if want.Verdict != engine.Flagged {
+		t.Fatalf("by itself: got %+v", want)
+	}
+	for before := 1440; before < 1500; before++ {
+		got := scanText(t, e, filler(before)+passage+filler(40)).Categories["birds"]
+		if got.Score != want.Score || !slices.Equal(passages(got), passages(want)) {
+			t.Fatalf("after %d sentences: got %+v, want %+v", before, got, want)
+		}
+	}
+}
+
+func TestPartsAndUnreadParts(t *testing.T) {
+	e := listEngine(t, birds(t))
+	unread := []engine.Unscannable{{Part: "plan.bin", Reason: "encrypted"}}
+	doc := engine.Document{Parts: []engine.Part{{Name: "subject", Text: "Hello"}}, Unscannable: unread}
+	result, err := e.Scan(t.Context(), doc)
+	if err != nil || result.Verdict != engine.Unsure || !slices.Equal(result.Unscannable, unread) {
+		t.Errorf("with a part unread: got %+v, %v", result, err)
+	}
+
+	doc.Parts = append(doc.Parts, engine.Part{Name: "note.txt", Text: "Café.\n\nHerons and plovers nest."})
+	result, err = e.Scan(t.Context(), doc)
+	want := []engine.Span{{Part: "note.txt", Start: 8, End: 32, Text: "Herons and plovers nest."}}
+	if err != nil || result.Verdict != engine.Flagged || !slices.Equal(result.Categories["birds"].Spans, want) {
+		t.Errorf("with a part flagged too: got %+v, %v", result, err)
+	}
+}
+
+func TestCancelledScanGivesNoVerdict(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	result, err := listEngine(t, birds(t)).Scan(ctx, engine.Document{Parts: []engine.Part{{Name: "body", Text: "Hello"}}})
+	if !errors.Is(err, context.Canceled) || result.Verdict != "" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestScansShareNothing(t *testing.T) {
+	e := listEngine(t, birds(t))
+	var group sync.WaitGroup
+	for _, text := range []string{"Herons and plovers nest.", filler(20) + "Herons and plovers roost.", "Herons and plovers fly.", filler(3)} {
+		want := scanText(t, listEngine(t, birds(t)), text)
+		group.Go(func() {
+			for range 50 {
+				if got := scanText(t, e, text); !reflect.DeepEqual(got, want) {
+					t.Errorf("got %+v, want %+v", got, want)
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+}
