@@ -1,9 +1,7 @@
 package extract
 
 import (
-	"bytes"
 	"errors"
-	"unicode/utf8"
 
 	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/markup"
@@ -25,14 +23,17 @@ type content struct {
 	verbatim      []byte // if set, the plain reading
 }
 
-// content reads any one thing, going by what it holds.
+// content reads any one thing.
 func (r *reader) content(s *slot, c content) {
-	if text, found := charset.CutBOM(c.data); found {
-		c.data, c.charset = text, "utf-8"
-	} else if charset.IsWide(c.charset) && !identify(c.data, c.mediaType).recognised() {
-		c.data, _ = charset.Decode(c.data, c.charset)
-		c.charset = "utf-8"
+	for i, c := range c.narrow() {
+		if i == 0 || r.spend(s, len(c.data)) {
+			r.byKind(s, c)
+		}
 	}
+}
+
+// byKind reads narrowed content, going by what it holds.
+func (r *reader) byKind(s *slot, c content) {
 	if c.sniff && c.formats&^formatPlain == 0 {
 		c.formats |= sniffFormat(c.data)
 	}
@@ -75,9 +76,8 @@ func (r *reader) textual(s *slot, c content) {
 	if c.formats == 0 {
 		c.formats = formatPlain
 	}
-	if c.charset == "" && c.formats&(formatHTML|formatXHTML|formatXML) != 0 &&
-		(!utf8.Valid(c.data) || bytes.IndexByte(c.data, '\x1b') >= 0) {
-		c.charset = charset.InMarkup(c.data)
+	if c.charset == "" && c.formats&(formatXHTML|formatXML) != 0 {
+		c.charset = xmlCharset(c.data)
 	}
 	decode := func(data []byte) []byte {
 		text, known := charset.Decode(data, c.charset)

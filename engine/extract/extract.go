@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"filterd/engine"
-	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/mimepart"
 )
 
@@ -29,19 +28,18 @@ func Message(ctx context.Context, raw []byte, limits Limits) engine.Document {
 func File(ctx context.Context, name string, data []byte, limits Limits) engine.Document {
 	return read(ctx, limits, len(data), limits.MessageSize, func(r *reader, body *slot) {
 		c := content{data: data, formats: formatOfName(name), sniff: true}
-		if text, found := charset.CutBOM(data); found {
-			c.data, c.charset = text, "utf-8"
-		}
-		if c.formats == formatMessage || sniffFormat(c.data) == formatMessage {
-			r.mailbox(place{}, c.data)
-			return
-		}
 		if c.formats == formatJSON && bytes.IndexByte(data, '\\') < 0 {
 			c.formats = formatPlain // no escape hides a word
 		}
 		if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 			c.verbatim = data
 		}
-		r.content(body, c)
+		for _, c := range c.narrow() {
+			if c.formats == formatMessage || sniffFormat(c.data) == formatMessage {
+				r.mailbox(place{}, c.data)
+			} else {
+				r.byKind(body, c)
+			}
+		}
 	})
 }

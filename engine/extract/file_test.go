@@ -40,7 +40,7 @@ func TestFile(t *testing.T) {
 		{"prolog.html", "<?xml version='1.0'?><html>a", []string{"body=a"}},
 		{"page.txt", "<html>ot<b>ter", []string{"body=<html>ot<b>ter", "body.2=otter"}},
 		{"wide.txt", utf16LE("\ufeffcafé\r\nx"), []string{"body=café\nx"}},
-		{"big-endian.txt", "\xfe\xff\x00a\x00b", []string{"body=ab"}},
+		{"big-endian.txt", "\xfe\xff\x00o\x00t\x00t\x00e\x00r", []string{"body=otter"}},
 		{"ansi.txt", "\x93caf\xe9\x94", []string{"body=“café”"}},
 		{"plain.json", `{"a": 1}`, []string{`body={"a": 1}`}},
 		{"escaped.json", `["\u0061"]`, []string{"body=a"}},

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/markup"
 	"filterd/engine/extract/internal/mimepart"
 )
@@ -76,6 +77,7 @@ var (
 	htmlStart = regexp.MustCompile(`(?i)^<(!doctype\s+html|!--|(html|head|body|meta|title|script|style|link|iframe|` +
 		`h[1-6]|div|span|center|font|table|ul|ol|img|br|a|b|p)[\s>/])`)
 	xmlStart = regexp.MustCompile(`^<(\?xml|svg[\s>])`)
+	xmlLabel = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
 	xmlRoot  = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
 )
 
@@ -107,6 +109,15 @@ func isMessage(data []byte) bool {
 	header, _ := mimepart.Cut(data)
 	s := surveyHeader(header)
 	return s.usual >= 2 && (s.sent || s.address)
+}
+
+// xmlCharset returns the label in an XML declaration. One that can be read as
+// ASCII is not in UTF-16, whatever it says.
+func xmlCharset(data []byte) string {
+	if m := xmlLabel.FindSubmatch(data[:min(len(data), 256)]); m != nil && !charset.IsWide(string(m[1])) {
+		return string(m[1])
+	}
+	return ""
 }
 
 // xmlDialect tells XML that browsers render from XML that they show as source.

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 )
@@ -70,6 +71,20 @@ func isBinary(data []byte) bool {
 		}
 	}
 	return controls > maxControls && controls > len(data)/100
+}
+
+// isGarbled recognises decoded data that was never text. Writing in any script
+// has some ASCII, if only spaces and line ends, and few broken characters.
+func isGarbled(text []byte) bool {
+	var all, ascii, broken int
+	for _, r := range string(text) {
+		if all++; r < utf8.RuneSelf && r != 0 {
+			ascii++
+		} else if r == utf8.RuneError {
+			broken++
+		}
+	}
+	return isBinary(text) || ascii*100 < all || broken > 1+all/100
 }
 
 // isTextDocument recognises formats that can be all ASCII, yet hide their words.

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"filterd/engine/extract/internal/mimepart"
 )
@@ -11,7 +12,7 @@ import (
 // part of each kind.
 type mail struct {
 	*reader
-	charset  string // the best guess for raw bytes in header fields
+	charset  string // the body's, which clients also use for header fields that are not UTF-8
 	gathered [3]struct {
 		text    strings.Builder
 		unknown bool // some of it is in a charset that we lack
@@ -74,7 +75,11 @@ func (r *reader) message(at place, raw []byte, saved bool) {
 }
 
 func (m *mail) decode(kind int, value []byte) string {
-	text, known := mimepart.DecodeWords(value, m.charset)
+	var label string
+	if !utf8.Valid(value) {
+		label = m.charset
+	}
+	text, known := mimepart.DecodeWords(value, label)
 	if !known {
 		m.gathered[kind].unknown = true
 	}

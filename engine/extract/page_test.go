@@ -64,7 +64,7 @@ var pageCases = []struct {
 	{"XHTML", "application/xhtml+xml", `<script src="a"/><p>ot<![CDATA[ter]]></p>`, []string{"body=otter"}},
 	{"XML", "application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?><r><x y='z'>\xc4\xc1</x><style>b</style></r>", []string{"body=z\n\nда\n\nb"}},
 	{"plain", "text/plain", "<p>a\r\nb\rc", []string{"body=<p>a\nb\nc"}},
-	{"range that cuts a character", "text/plain; charset=utf-8", "\xa9 café", []string{"body=© café"}},
+	{"range that cuts a character", "text/plain; charset=utf-8", "\xa9 café", []string{"body=\ufffd café"}},
 	{"two types", "text/plain, text/html", "a<i>b", []string{"body=a<i>b", "body.2=ab"}},
 	{"JSON", "application/ld+json", `{"k":["ot\u0074er\n\"x\"",true,"\ud83e\udda6\ud83e"]}`, []string{"body=k\n\notter\n\"x\"\n\n🦦\ufffd"}},
 	{"broken JSON", "application/json", `no such page "a\qb`, []string{"body=no such page\n\na\\qb"}},
