@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
@@ -22,7 +21,10 @@ const (
 	maxZstdWindow = 32 << 20
 )
 
-var errUnknownCoding = errors.New("unknown content coding")
+var (
+	errUnknownCoding = errors.New("unknown content coding")
+	errTooLarge      = errors.New("decompressed data is too large")
+)
 
 // decompress undoes the content codings, and returns whatever can be read.
 func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
@@ -33,15 +35,15 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 		return nil
 	}
 	for _, coding := range slices.Backward(codings) {
-		data, size, err := inflate(r.ctx, coding, body, r.limits.DecodedSize-r.decoded)
+		data, err := inflate(r.ctx, coding, body, r.limits.DecodedSize)
 		switch {
-		case !r.inTime(s) || !r.spend(s, size):
+		case !r.inTime(s):
 			return nil
 		case err == nil:
 		case errors.Is(err, errUnknownCoding):
 			r.fail(s, ReasonUnknownEncoding)
 			continue // as browsers do
-		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		case errors.Is(err, errTooLarge), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 			r.fail(s, ReasonTooLarge)
 		case len(data) == 0:
 			r.fail(s, ReasonCorrupt)
@@ -51,37 +53,13 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 		default:
 			r.fail(s, ReasonCorrupt)
 		}
-		body = data
+		body, r.decoded = data, int64(len(data))
 	}
 	return body
 }
 
-// inflate returns what decodes before any error, and its size. If that is over
-// limit, it returns only the size.
-func inflate(ctx context.Context, coding string, body []byte, limit int64) (data []byte, size int, err error) {
-	// A long page is measured before it is kept, so a bomb costs no memory.
-	const usual = 4 << 20
-	var excess int64
-	err = withDecoder(ctx, coding, body, func(decoder io.Reader) (err error) {
-		if data, err = io.ReadAll(io.LimitReader(decoder, usual)); err == nil && len(data) == usual {
-			excess, err = io.Copy(io.Discard, io.LimitReader(decoder, limit-usual+1))
-		}
-		return err
-	})
-	if size = len(data) + int(excess); int64(size) > limit {
-		return nil, size, err
-	}
-	if excess > 0 {
-		data = make([]byte, size)
-		err = cmp.Or(err, withDecoder(ctx, coding, body, func(decoder io.Reader) error {
-			_, err := io.ReadFull(decoder, data)
-			return err
-		}))
-	}
-	return data, size, err
-}
-
-func withDecoder(ctx context.Context, coding string, body []byte, use func(io.Reader) error) (err error) {
+// inflate returns what decodes before any error, up to limit bytes.
+func inflate(ctx context.Context, coding string, body []byte, limit int64) (data []byte, err error) {
 	src := func() io.Reader { return contextReader{ctx, bytes.NewReader(body)} }
 	var decoder io.Reader
 	switch coding {
@@ -104,9 +82,17 @@ func withDecoder(ctx context.Context, coding string, body []byte, use func(io.Re
 		err = errUnknownCoding
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return use(contextReader{ctx, decoder})
+	decoder = contextReader{ctx, decoder}
+	if data, err = io.ReadAll(io.LimitReader(decoder, limit)); err != nil || int64(len(data)) < limit {
+		return data, err
+	}
+	more, err := io.Copy(io.Discard, io.LimitReader(decoder, 1))
+	if more > 0 {
+		err = errTooLarge
+	}
+	return data, err
 }
 
 // contextReader stops reading when its context ends. A decoder needs one on each

@@ -165,7 +165,7 @@ func TestMessageLimits(t *testing.T) {
 		{"past the size", "\nabc", func(l *Limits) { l.MessageSize = 3 }, []string{"body!too-large"}},
 		{"parts", three, func(l *Limits) { l.Parts = 2 }, []string{"body=one", "body.2!too-many-parts"}},
 		{"decoded size", three, func(l *Limits) { l.DecodedSize = 10 }, []string{"body=one", "body.2=two", "body.3!too-large"}},
-		{"text size", three, func(l *Limits) { l.DecodedSize = 5 }, []string{"body=one", "body.2!too-large", "body.3!too-large"}},
+		{"text size", three, func(l *Limits) { l.DecodedSize = 5 }, []string{"body=one", "body.2=tw", "body.2!too-large", "body.3!too-large"}},
 		{"depth", mixed(nested, "\nafter"), func(*Limits) {}, []string{"body.2=after", "body!too-deep"}},
 		{"depth of messages", strings.Repeat("Content-Type: message/rfc822\n\n", 9) + "\nx",
 			func(l *Limits) { l.Depth = 1 }, []string{"message/message/message!too-deep"}},

@@ -104,20 +104,20 @@ func TestPageCodings(t *testing.T) {
 			limits.DecodedSize = 1 << 16
 			full, _ := compress(coding, strings.Repeat("a", 1<<16), "")
 			expect(t, Page(t.Context(), header, full, limits), "body~aaa")
-			bomb, _ := compress(coding, strings.Repeat("a", 1<<16), "a")
-			expect(t, Page(t.Context(), header, bomb, limits), "body!too-large")
+			bomb, _ := compress(coding, phrase, strings.Repeat("a", 1<<16))
+			expect(t, Page(t.Context(), header, bomb, limits), "body~"+phrase, "body!too-large")
+			stacked, _ = compress("gzip", string(bomb), "")
+			expect(t, Page(t.Context(), pageHeader("text/plain", coding+",gzip"), stacked, limits), "body~"+phrase, "body!too-large")
 		})
 	}
 }
 
-func TestLongCompressedPage(t *testing.T) {
-	const size = 5 << 20
-	data, _ := compress("zstd", strings.Repeat("a", size-len(phrase)), phrase)
+// Latin-1 that fits the limit outgrows it as UTF-8.
+func TestTextIsCutBetweenCharacters(t *testing.T) {
+	data, _ := compress("gzip", "ab\xe9\xe9", "\xe9\xe9")
 	limits := DefaultLimits()
-	limits.DecodedSize = size
-	expect(t, Page(t.Context(), pageHeader("text/plain", "zstd"), data, limits), "body~a"+phrase)
-	limits.DecodedSize--
-	expect(t, Page(t.Context(), pageHeader("text/plain", "zstd"), data, limits), "body!too-large")
+	limits.DecodedSize = 5
+	expect(t, Page(t.Context(), pageHeader("text/plain", "gzip"), data, limits), "body=abé", "body!too-large")
 }
 
 func TestPageFaults(t *testing.T) {

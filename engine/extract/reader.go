@@ -95,13 +95,14 @@ func (r *reader) spend(s *slot, size int) bool {
 	return true
 }
 
-// add records text. A second reading of the same slot becomes a part of its own.
+// add records as much text as fits. A second reading of the same slot becomes a
+// part of its own.
 func (r *reader) add(s *slot, text string) {
-	if strings.TrimSpace(text) == "" {
-		return
-	}
-	if int64(len(text)) > r.limits.DecodedSize-r.text {
+	if room := r.limits.DecodedSize - r.text; int64(len(text)) > room {
 		r.fail(s, ReasonTooLarge)
+		text = strings.ToValidUTF8(text[:room], "")
+	}
+	if strings.TrimSpace(text) == "" {
 		return
 	}
 	r.text += int64(len(text))
