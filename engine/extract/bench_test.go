@@ -63,6 +63,9 @@ func BenchmarkAwkward(b *testing.B) {
 		"open-tags":  repeat(html, "<b>"),
 		"noscript":   repeat(html, "<noscript>"),
 		"noscripts":  repeat(html, "<noscript>a</noscript>"),
+		"conditions": repeat(html, "<!--[if a]>b-->"),
+		"seams":      repeat(html, "a<a>"),
+		"feed":       repeat("Content-Type: text/xml\n\n", "<d>&lt;p>a"),
 		"ampersands": repeat(html, "&a"),
 		"attributes": func(size int) string {
 			var tag strings.Builder

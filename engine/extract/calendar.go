@@ -50,7 +50,7 @@ func (r *reader) calendar(s *slot, text []byte) string {
 		case encoding == "base64" || encoding == "b":
 			data, _ := mimepart.DecodeBase64(value)
 			names, _ := params.All("x-filename")
-			r.attached(s, strings.Join(names, " "), data)
+			r.attached(s, strings.Join(names, " "), content{data: data})
 			value = nil
 		case bytes.Contains(bytes.ToUpper(head), []byte("QUOTED-PRINTABLE")):
 			var known bool
@@ -58,7 +58,8 @@ func (r *reader) calendar(s *slot, text []byte) string {
 				r.fail(s, ReasonUnknownCharset)
 			}
 		case params.Token("fmttype") == "text/html":
-			value = []byte(r.markup(s, unescapeCalendar(value), markup.HTML))
+			text, alternative := r.markup(s, unescapeCalendar(value), markup.HTML)
+			value = []byte(text + "\n\n" + alternative)
 		default:
 			value = unescapeCalendar(value)
 		}

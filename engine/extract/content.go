@@ -17,6 +17,8 @@ type content struct {
 	// either may decide what the reader sees, so each reading is taken.
 	formats format
 	sniff   bool // unless more than plain text is claimed, also read it as what it looks like
+	// attached means that it can be saved, and opened with any program.
+	attached bool
 	// shown means that it is displayed as text even if it is something else.
 	shown         bool
 	flowed, delSp bool
@@ -36,6 +38,9 @@ func (r *reader) content(s *slot, c content) {
 func (r *reader) byKind(s *slot, c content) {
 	if c.sniff && c.formats&^formatPlain == 0 {
 		c.formats |= sniffFormat(c.data)
+		if c.attached && c.formats&(formatHTML|formatXML) != 0 {
+			c.formats |= formatPlain // an editor shows its comments and scripts
+		}
 	}
 	if c.mediaType == "message/partial" {
 		r.fail(s, ReasonUnsupportedFormat) // the rest is in other messages
@@ -88,7 +93,7 @@ func (r *reader) textual(s *slot, c content) {
 	}
 	text := decode(c.data)
 	for f := formatPlain; f <= c.formats; f <<= 1 {
-		var out string
+		var out, alternative string
 		switch f & c.formats {
 		case formatPlain:
 			switch {
@@ -100,11 +105,11 @@ func (r *reader) textual(s *slot, c content) {
 				out = plainText(text)
 			}
 		case formatHTML:
-			out = r.markup(s, text, markup.HTML)
+			out, alternative = r.markup(s, text, markup.HTML)
 		case formatXHTML:
-			out = r.markup(s, text, markup.XHTML)
+			out, alternative = r.markup(s, text, markup.XHTML)
 		case formatXML:
-			out = r.markup(s, text, xmlDialect(text))
+			out, alternative = r.markup(s, text, xmlDialect(text))
 		case formatJSON:
 			out = jsonText(text)
 		case formatEvents:
@@ -114,12 +119,14 @@ func (r *reader) textual(s *slot, c content) {
 			out = r.calendar(s, decode(unfoldCalendar(c.data)))
 		}
 		r.add(s, out)
+		r.add(s, alternative)
 		r.embedded(s, out)
 	}
 }
 
-func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) string {
-	text, err := markup.Text(r.ctx, src, dialect)
+// markup returns the readings of src, and reads the files in its data: URLs.
+func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) (text, alternative string) {
+	doc, err := markup.Read(r.ctx, src, dialect)
 	switch {
 	case errors.Is(err, markup.ErrTooLarge):
 		r.fail(s, ReasonTooLarge)
@@ -128,7 +135,14 @@ func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) string {
 	case err != nil:
 		r.stop(s, ReasonTimeout)
 	}
-	return text
+	for _, url := range doc.DataURLs {
+		if r.stopped {
+			break
+		}
+		typ, data := mimepart.DecodeDataURL(url)
+		r.attached(s, "", content{data: data, charset: typ.Token("charset"), formats: formatOfType(typ.Type)})
+	}
+	return doc.Text, doc.Alternative
 }
 
 // embedded deals with ciphertext and files that were pasted into text.
@@ -143,16 +157,18 @@ func (r *reader) embedded(s *slot, text string) {
 		if r.stopped {
 			return
 		}
-		r.attached(s, name, data)
+		r.attached(s, name, content{data: data})
 	}
 }
 
 // attached reads a file that was decoded from the text of another part.
-func (r *reader) attached(in *slot, name string, data []byte) {
+func (r *reader) attached(in *slot, name string, c content) {
 	s := r.inside(in).slot(partName(name, "application/octet-stream"))
 	r.guard(s, func() {
-		if r.enter(s) && r.spend(s, len(data)) {
-			r.content(s, content{data: data, formats: formatOfName(name), sniff: true})
+		if r.enter(s) && r.spend(s, len(c.data)) {
+			c.formats |= formatOfName(name)
+			c.sniff, c.attached = true, true
+			r.content(s, c)
 		}
 	})
 }

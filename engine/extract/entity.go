@@ -195,6 +195,7 @@ func leafContent(typ mimepart.Value, fileName string, data []byte) content {
 		mediaType: typ.Type,
 		charset:   typ.Token("charset"),
 		formats:   formatOfType(typ.Type) | formatOfName(fileName),
+		attached:  true,
 		flowed:    typ.Token("format") == "flowed",
 		delSp:     typ.Token("delsp") == "yes",
 	}

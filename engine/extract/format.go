@@ -63,7 +63,7 @@ func formatOfName(name string) format {
 		return formatXHTML
 	case ".xml", ".svg":
 		return formatXML
-	case ".json":
+	case ".json", ".jsonl", ".ndjson", ".ipynb":
 		return formatJSON
 	case ".ics", ".vcs", ".vcf":
 		return formatCalendar
@@ -76,9 +76,10 @@ func formatOfName(name string) format {
 var (
 	htmlStart = regexp.MustCompile(`(?i)^<(!doctype\s+html|!--|(html|head|body|meta|title|script|style|link|iframe|` +
 		`h[1-6]|div|span|center|font|table|ul|ol|img|br|a|b|p)[\s>/])`)
-	xmlStart = regexp.MustCompile(`^<(\?xml|svg[\s>])`)
-	xmlLabel = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
-	xmlRoot  = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
+	xmlStart  = regexp.MustCompile(`^<(\?xml|(svg|rss|feed)[\s>])`)
+	jsonStart = regexp.MustCompile(`^\x1e?(\{\s*"|\[\s*([\[{"\d-]|true|false|null))`)
+	xmlLabel  = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
+	xmlRoot   = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
 )
 
 // sniffFormat goes by how data starts, and returns 0 for anything plain.
@@ -90,6 +91,9 @@ func sniffFormat(data []byte) format {
 		return formatHTML
 	case xmlStart.Match(start):
 		return formatXML
+	case jsonStart.Match(start) && bytes.IndexByte(data, '\\') >= 0:
+		// Only an escape can hide a word. In a log that starts alike, it is none.
+		return formatPlain | formatJSON
 	case bytes.HasPrefix(start, []byte("BEGIN:VCALENDAR")), bytes.HasPrefix(start, []byte("BEGIN:VCARD")):
 		return formatCalendar
 	case isMessage(data):

@@ -27,11 +27,7 @@ func Page(ctx context.Context, header http.Header, body []byte, limits Limits) e
 		}
 		c.shown = c.formats&^formatPlain != 0
 		c.data = r.decompress(s, header.Values("Content-Encoding"), body)
-		if c.formats == 0 {
-			if c.sniff = true; looksLikeJSON(c.data) {
-				c.formats = formatJSON
-			}
-		}
+		c.sniff = c.formats == 0
 		r.content(s, c)
 	})
 }
@@ -71,9 +67,4 @@ func mediaTypes(field string) []string {
 		}
 	}
 	return types
-}
-
-func looksLikeJSON(data []byte) bool {
-	start := strings.Join(strings.Fields(string(data[:min(len(data), 64)])), "")
-	return strings.HasPrefix(start, `{"`) || strings.HasPrefix(start, `[{`) || strings.HasPrefix(start, `["`)
 }

@@ -21,12 +21,29 @@ func isBlock(a atom.Atom) bool {
 // isInline reports whether an element is known to style a run of text. In XML
 // and SVG, every other element stands apart.
 func isInline(a atom.Atom, name []byte) bool {
+	return isFontStyle(a) || a == atom.A || a == atom.Span || a == atom.Sub || a == atom.Sup || string(name) == "tspan"
+}
+
+// isFontStyle reports whether an element is for styling letters, not for layout.
+func isFontStyle(a atom.Atom) bool {
 	switch a {
-	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Mark, atom.S, atom.Small,
-		atom.Span, atom.Strike, atom.Strong, atom.Sub, atom.Sup, atom.Tt, atom.U, atom.Wbr:
+	case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Mark, atom.S, atom.Small,
+		atom.Strike, atom.Strong, atom.Tt, atom.U, atom.Wbr:
 		return true
 	}
-	return string(name) == "tspan"
+	return false
+}
+
+// opensDocument reports whether an attribute is the URL of something that is
+// shown or saved as a document, unlike that of a picture, font or script.
+func opensDocument(a atom.Atom, key []byte) bool {
+	switch a {
+	case atom.A, atom.Area:
+		return string(key) == "href" || string(key) == "xlink:href"
+	case atom.Iframe, atom.Frame, atom.Embed:
+		return string(key) == "src"
+	}
+	return a == atom.Object && string(key) == "data"
 }
 
 func isPreformatted(a atom.Atom) bool {

@@ -22,7 +22,7 @@ const (
 	XML
 )
 
-// The ways in which Text stops short, apart from its context ending.
+// The ways in which Read stops short, apart from its context ending.
 var (
 	ErrTooLarge = errors.New("a tag has too many attributes")
 	ErrTooDeep  = errors.New("frames are nested too deeply")
@@ -31,25 +31,45 @@ var (
 // maxNesting bounds markup within markup, each level of which is read again.
 const maxNesting = 4
 
-// Text returns the text of src, which must be UTF-8. Blocks are separated by a
-// blank line. With an error it returns the text that it did read.
-func Text(ctx context.Context, src []byte, dialect Dialect) (string, error) {
-	var w writer
-	p := parser{tokens: tokens{src: src}, w: &w, dialect: dialect}
+// Document is what some markup holds. Blocks are separated by a blank line.
+type Document struct {
+	Text string
+	// Alternative has those passages again that may be shown in another way.
+	Alternative string
+	// DataURLs are the data: URLs that are framed, embedded or linked to.
+	DataURLs [][]byte
+}
+
+// Read reads src, which must be UTF-8. With an error it returns what it did read.
+func Read(ctx context.Context, src []byte, dialect Dialect) (Document, error) {
+	var out output
+	p := parser{tokens: tokens{src: src}, output: &out, w: &out.text, dialect: dialect}
 	err := p.run(ctx)
-	return w.out.String(), err
+	out.alternative.addParted(&out.alternative)
+	out.alternative.addParted(&out.text)
+	return Document{out.text.out.String(), out.alternative.out.String(), out.dataURLs}, err
+}
+
+// output is shared with the parsers of nested markup.
+type output struct {
+	text, alternative writer
+	dataURLs          [][]byte
 }
 
 type parser struct {
 	tokens
-	w        *writer
-	dialect  Dialect
-	nesting  int
-	fallback bool      // src is the content of a noscript or the like
-	open     atom.Atom // the start tag just before this text, if any
-	pre      int       // open preformatted elements
-	foreign  int       // open svg and math elements, which follow XML's syntax
-	skipped  error     // why some nested markup went unread
+	*output
+	w           *writer
+	dialect     Dialect
+	nesting     int
+	fallback    bool      // src is the content of a noscript or the like
+	conditional bool      // src is the content of a conditional comment
+	settings    bool      // within such a comment's xml element, which is not shown
+	open        atom.Atom // the start tag just before this text, if any
+	styled      atom.Atom // the last font style element that had attributes
+	pre         int       // open preformatted elements
+	foreign     int       // open svg and math elements, which follow XML's syntax
+	skipped     error     // why some nested markup went unread
 }
 
 func (p *parser) run(ctx context.Context) error {
@@ -65,12 +85,14 @@ func (p *parser) run(ctx context.Context) error {
 			}
 			return p.skipped
 		case html.TextToken:
-			p.text(ctx, wasRaw)
+			p.characters(ctx, wasRaw)
 		case html.CommentToken, html.DoctypeToken:
 			// A declared entity is shown wherever it is used.
 			if p.dialect == XML && !bytes.HasPrefix(p.Raw(), []byte("<?xml")) ||
 				p.dialect == XHTML && bytes.Contains(p.Raw(), []byte("<!ENTITY")) {
 				p.aside(p.Text())
+			} else if src := conditionalContent(p.Raw()); p.dialect == HTML && len(src) > 0 {
+				p.nested(ctx, src, parser{w: p.w, conditional: true})
 			}
 		default:
 			p.tag(ctx, kind)
@@ -80,24 +102,43 @@ func (p *parser) run(ctx context.Context) error {
 
 func (p *parser) xmlSyntax() bool { return p.dialect != HTML || p.foreign > 0 }
 
-func (p *parser) text(ctx context.Context, raw bool) {
+// conditionalContent returns the markup in <!--[if mso]>...<![endif]-->, which
+// Outlook shows, or nothing for any other comment.
+func conditionalContent(comment []byte) []byte {
+	if !hasPrefixFold(bytes.TrimSpace(bytes.TrimPrefix(comment, []byte("<!--"))), "[if") {
+		return nil
+	}
+	_, src, _ := bytes.Cut(bytes.TrimSuffix(comment, []byte("-->")), []byte(">"))
+	return src
+}
+
+func (p *parser) characters(ctx context.Context, raw bool) {
+	if p.settings || p.dialect != XML && (p.open == atom.Script || p.open == atom.Style) {
+		return
+	}
+	text := p.Text()
 	switch {
-	case p.dialect != XML && (p.open == atom.Script || p.open == atom.Style):
 	case raw && isFallback(p.open):
-		p.nested(ctx, p.Text(), true)
+		p.nested(ctx, text, parser{w: p.w, fallback: true, conditional: p.conditional})
 	case p.pre > 0:
-		p.w.preformatted(p.Text())
+		p.w.preformatted(text)
 	default:
-		p.w.collapsed(p.Text())
+		p.w.collapsed(text)
+	}
+	// Feeds carry HTML, escaped or as CDATA, which feed readers render.
+	if p.dialect == XML && (bytes.ContainsRune(text, '<') || bytes.ContainsRune(text, '&') && bytes.ContainsRune(text, ';')) {
+		p.alternative.paragraph()
+		p.nested(ctx, text, parser{w: &p.alternative})
 	}
 }
 
-func (p *parser) nested(ctx context.Context, src []byte, fallback bool) {
+// nested has inner read src as HTML.
+func (p *parser) nested(ctx context.Context, src []byte, inner parser) {
 	if p.nesting == maxNesting {
 		p.skipped = ErrTooDeep
 		return
 	}
-	inner := parser{tokens: tokens{src: src}, w: p.w, nesting: p.nesting + 1, fallback: fallback}
+	inner.src, inner.output, inner.nesting = src, p.output, p.nesting+1
 	if err := inner.run(ctx); err != nil {
 		p.skipped = err
 	}
@@ -111,7 +152,14 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 		p.w.line()
 	case isBlock(a):
 		p.w.paragraph()
+	case isFontStyle(a):
+		if hasAttributes {
+			p.styled, p.w.seam = a, true
+		} else if a == p.styled {
+			p.styled, p.w.seam = 0, true
+		}
 	case p.foreign == 0 && p.dialect != XML, isInline(a, name):
+		p.w.seam = true
 	case p.dialect == HTML:
 		p.w.space = true // an icon or a formula within a sentence
 	default:
@@ -126,6 +174,8 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 		step = 0
 	}
 	switch {
+	case p.conditional && string(name) == "xml":
+		p.settings = kind == html.StartTagToken
 	case a == atom.Svg || a == atom.Math:
 		p.foreign = max(p.foreign+step, 0)
 	case a == atom.Foreignobject && step != 0:
@@ -146,52 +196,6 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 	if hasAttributes {
 		p.attributes(ctx, a)
 	}
-}
-
-// attributes writes the values that are shown as text.
-func (p *parser) attributes(ctx context.Context, a atom.Atom) {
-	switch a {
-	case atom.Img, atom.Image, atom.Area, atom.Input, atom.Textarea, atom.Option, atom.Optgroup, atom.Meta, atom.Iframe:
-	default:
-		if p.dialect != XML {
-			return
-		}
-	}
-	var value []byte
-	shown := a == atom.Input
-	for more := true; more; {
-		var key, val []byte
-		key, val, more = p.TagAttr()
-		if p.dialect == XML {
-			if !bytes.HasPrefix(key, []byte("xmlns")) {
-				p.aside(val)
-			}
-			continue
-		}
-		switch string(key) {
-		case "alt", "placeholder", "label":
-			p.inline(val)
-		case "srcdoc":
-			p.nested(ctx, val, false)
-		case "value", "content":
-			value = val
-		case "name", "property":
-			shown = shown || a == atom.Meta && isSummary(bytes.ToLower(val))
-		case "type":
-			switch string(bytes.ToLower(val)) {
-			case "hidden", "password", "checkbox", "radio":
-				shown = false
-			}
-		}
-	}
-	if shown {
-		p.aside(value)
-	}
-}
-
-// isSummary reports whether a meta element of this name is shown in previews.
-func isSummary(name []byte) bool {
-	return string(name) == "description" || string(name) == "og:description"
 }
 
 // inline writes text that takes the place of its element within a line.

@@ -32,6 +32,11 @@ var cases = []struct {
 	{HTML, "<svg><style>x</style><b><textarea><!--</textarea>a", "<!--\n\na"},
 	{HTML, "<svg/><script>a<b>x</script>", ""},
 	{HTML, "<script " + strings.Repeat("a ", longTag) + "><p>x</script>a<p " + strings.Repeat("b ", longTag) + ">b", "a\n\nb"},
+	{HTML, "<!--[if mso]><p>a &lt;!-- b</p><![endif]-->c<!-- [IF gte mso 9]>d<![endif]-->", "a <!-- b\n\ncd"},
+	{HTML, "<!--[if mso]><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml><style>x</style>a<![endif]-->", "a"},
+	{HTML, "<!--[if mso]><noscript><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml></noscript><![endif]-->", ""},
+	{HTML, "<!--[if mso]><xml><style><![endif]--><xml>a</xml>", "a"},
+	{HTML, "<!--[if !mso]><!-->a<!--<![endif]--><![if !vml]>b<![endif]>", "ab"},
 	{XHTML, `<!DOCTYPE svg [<!ENTITY e "a">`, `svg [<!ENTITY e "a"`},
 	{XHTML, "<title/><script/>o<span>t</span><script><![CDATA[x]]></script>", "ot"},
 	{XML, "<?xml?><r xmlns='x'><n>a</n><n k='b'/><!--c--></r>", "a\n\nb\n\nc"},
@@ -39,8 +44,28 @@ var cases = []struct {
 
 func TestText(t *testing.T) {
 	for _, c := range cases {
-		if got, err := Text(t.Context(), []byte(c.src), c.dialect); got != c.want || err != nil {
-			t.Errorf("%.80q gave %q, %v; want %q", c.src, got, err, c.want)
+		if got, err := Read(t.Context(), []byte(c.src), c.dialect); got.Text != c.want || err != nil {
+			t.Errorf("%.80q gave %q, %v; want %q", c.src, got.Text, err, c.want)
+		}
+	}
+}
+
+func TestAlternative(t *testing.T) {
+	for _, c := range []struct {
+		dialect                Dialect
+		src, text, alternative string
+	}{
+		{HTML, "ot<b>ter</b> <a>one</a>, <span>two</span>", "otter one, two", ""},
+		{HTML, "<span>ot</span><span>ter</span>", "otter", "ot ter"},
+		{HTML, "<p>a<p>ot<i>ter</i><sup>1</sup><p>b<p>é<sub>2</sub>", "a\n\notter1\n\nb\n\né2", "otter 1\n\né 2"},
+		{HTML, "<a>Home</a><a>ot<b>ter</b></a><x-y>About</x-y>", "HomeotterAbout", "Home otter About"},
+		{HTML, `Re<b style="display:block">otter</b>now`, "Reotternow", "Re otter now"},
+		{XHTML, "<svg><text><tspan>a</tspan><tspan>b</tspan></text></svg>", "ab", "a b"},
+		{XML, "<d><![CDATA[a&nbsp;<b>b</b><!--c-->]]></d><d>R&amp;D</d>", "a\u00a0<b>b</b><!--c-->\n\nR&D", "a\u00a0b"},
+		{XML, "<d>caf&amp;eacute;</d><d>a&lt;sup>1</d>", "caf&eacute;\n\na<sup>1", "café\n\na1\n\na 1"},
+	} {
+		if got, err := Read(t.Context(), []byte(c.src), c.dialect); got.Text != c.text || got.Alternative != c.alternative || err != nil {
+			t.Errorf("%q gave %q, %v", c.src, got, err)
 		}
 	}
 }
@@ -61,8 +86,8 @@ func TestLimits(t *testing.T) {
 		"long script": {"<script><p " + words + "</script>b", "b", nil},
 		"picture":     {`<img src="data:,` + strings.Repeat("QUJD", 300_000) + `">b`, "b", nil},
 	} {
-		if got, err := Text(t.Context(), []byte(c.src), HTML); got != c.want || !errors.Is(err, c.err) {
-			t.Errorf("%s gave %.20q, %v", name, got, err)
+		if got, err := Read(t.Context(), []byte(c.src), HTML); got.Text != c.want || !errors.Is(err, c.err) {
+			t.Errorf("%s gave %.20q, %v", name, got.Text, err)
 		}
 	}
 }
@@ -83,9 +108,11 @@ func FuzzText(f *testing.F) {
 		f.Add(c.src, uint8(c.dialect))
 	}
 	f.Fuzz(func(t *testing.T, src string, dialect uint8) {
-		text, _ := Text(t.Context(), []byte(strings.ToValidUTF8(src, "?")), Dialect(dialect%3))
-		if !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") || strings.Contains(text, "\n\n\n") {
-			t.Errorf("badly laid out: %q", text)
+		doc, _ := Read(t.Context(), []byte(strings.ToValidUTF8(src, "?")), Dialect(dialect%3))
+		for _, text := range []string{doc.Text, doc.Alternative} {
+			if !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") || strings.Contains(text, "\n\n\n") {
+				t.Errorf("badly laid out: %q", text)
+			}
 		}
 	})
 }

@@ -1,6 +1,10 @@
 package markup
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // writer lays text out. It holds separators back until more text comes, so
 // that they never pile up, lead or trail.
@@ -8,6 +12,10 @@ type writer struct {
 	out      strings.Builder
 	newlines int
 	space    bool
+	// A seam is a tag within a word. Only a style sheet could tell whether it is
+	// shown as one word or as two.
+	seam  bool
+	seams []int // offsets into out
 }
 
 func (w *writer) paragraph() { w.newlines = 2 }
@@ -56,7 +64,33 @@ func (w *writer) write(text []byte) {
 		w.out.WriteString("\n\n"[:w.newlines])
 	case w.space:
 		w.out.WriteByte(' ')
+	case w.seam:
+		before, _ := utf8.DecodeLastRuneInString(w.out.String())
+		if after, _ := utf8.DecodeRune(text); inWord(before) && inWord(after) {
+			w.seams = append(w.seams, w.out.Len())
+		}
 	}
-	w.newlines, w.space = 0, false
+	w.newlines, w.space, w.seam = 0, false, false
 	w.out.Write(text)
+}
+
+func inWord(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsPunct(r) }
+
+// addParted writes each paragraph of from that has seams, with a space at each.
+func (w *writer) addParted(from *writer) {
+	seams, start := from.seams, 0
+	for paragraph := range strings.SplitSeq(from.out.String(), "\n\n") {
+		end := start + len(paragraph)
+		if len(seams) > 0 && seams[0] < end {
+			var parted []byte
+			for ; len(seams) > 0 && seams[0] < end; seams = seams[1:] {
+				n := seams[0] - start
+				parted = append(append(parted, paragraph[:n]...), ' ')
+				paragraph, start = paragraph[n:], seams[0]
+			}
+			w.paragraph()
+			w.write(append(parted, paragraph...))
+		}
+		start = end + len("\n\n")
+	}
 }
