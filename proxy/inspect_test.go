@@ -99,7 +99,7 @@ func TestEncodedPages(t *testing.T) {
 
 func TestUnreadableEncodingsAreUnscannable(t *testing.T) {
 	got := newRig(t, pageOrigin(t, "abc", "Content-Type", "text/html", "Content-Encoding", "compress")).get()
-	wantUnread(t, got.decision, extract.ReasonUnknownEncoding)
+	wantUnread(t, got.decision, "unknown-encoding")
 
 	r := newRig(t, pageOrigin(t, encode("gzip", strings.Repeat("a ", 1<<17)), "Content-Type", "text/html", "Content-Encoding", "gzip"))
 	r.change(func(s *Settings) { s.Limits.PageSize, s.Limits.DecodedSize = 1<<16, 1<<16 })

@@ -55,7 +55,7 @@ func (r *reader) calendar(s *slot, text []byte) string {
 		case bytes.Contains(bytes.ToUpper(head), []byte("QUOTED-PRINTABLE")):
 			var known bool
 			if value, known = charset.Decode(mimepart.DecodeQuotedPrintable(value), params.Token("charset")); !known {
-				r.fail(s, ReasonUnknownCharset)
+				r.fail(s, reasonUnknownCharset)
 			}
 		case params.Token("fmttype") == "text/html":
 			text, alternative := r.markup(s, unescapeCalendar(value), markup.HTML)

@@ -31,7 +31,7 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 	codings := strings.FieldsFunc(strings.ToLower(strings.Join(fields, ",")), func(c rune) bool { return c == ',' || c <= ' ' })
 	codings = slices.DeleteFunc(codings, func(c string) bool { return c == "identity" })
 	if len(codings) > maxCodings {
-		r.fail(s, ReasonTooDeep)
+		r.fail(s, reasonTooDeep)
 		return nil
 	}
 	for _, coding := range slices.Backward(codings) {
@@ -41,17 +41,17 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 			return nil
 		case err == nil:
 		case errors.Is(err, errUnknownCoding):
-			r.fail(s, ReasonUnknownEncoding)
+			r.fail(s, reasonUnknownEncoding)
 			continue // as browsers do
 		case errors.Is(err, errTooLarge), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 			r.fail(s, ReasonTooLarge)
 		case len(data) == 0:
-			r.fail(s, ReasonCorrupt)
+			r.fail(s, reasonCorrupt)
 			continue // it may never have been compressed
 		case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, gzip.ErrHeader):
 			// It ends early or junk follows it: a browser shows the same text.
 		default:
-			r.fail(s, ReasonCorrupt)
+			r.fail(s, reasonCorrupt)
 		}
 		body, r.decoded = data, int64(len(data))
 	}

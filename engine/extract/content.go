@@ -43,7 +43,7 @@ func (r *reader) byKind(s *slot, c content) {
 		}
 	}
 	if c.mediaType == "message/partial" {
-		r.fail(s, ReasonUnsupportedFormat) // the rest is in other messages
+		r.fail(s, reasonUnsupportedFormat) // the rest is in other messages
 	}
 	// A message may hold binary parts, which are judged one by one.
 	if c.formats&formatMessage != 0 {
@@ -63,12 +63,12 @@ func (r *reader) byKind(s *slot, c content) {
 	case kindMedia:
 		c.shown = claimsText // a picture's first bytes can be put before any text
 	case kindEncrypted:
-		r.fail(s, ReasonEncrypted)
+		r.fail(s, reasonEncrypted)
 	case kindDocument:
-		r.fail(s, ReasonUnsupportedFormat)
+		r.fail(s, reasonUnsupportedFormat)
 		c.shown = c.shown || claimsText && !isBinary(c.data)
 	case kindUnknown:
-		r.fail(s, ReasonUnsupportedFormat)
+		r.fail(s, reasonUnsupportedFormat)
 		c.shown = claimsText
 	}
 	if c.shown {
@@ -87,7 +87,7 @@ func (r *reader) textual(s *slot, c content) {
 	decode := func(data []byte) []byte {
 		text, known := charset.Decode(data, c.charset)
 		if !known {
-			r.fail(s, ReasonUnknownCharset)
+			r.fail(s, reasonUnknownCharset)
 		}
 		return text
 	}
@@ -131,9 +131,9 @@ func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) (text, alte
 	case errors.Is(err, markup.ErrTooLarge):
 		r.fail(s, ReasonTooLarge)
 	case errors.Is(err, markup.ErrTooDeep):
-		r.fail(s, ReasonTooDeep)
+		r.fail(s, reasonTooDeep)
 	case err != nil:
-		r.stop(s, ReasonTimeout)
+		r.stop(s, reasonTimeout)
 	}
 	for _, url := range doc.DataURLs {
 		if r.stopped {
@@ -148,10 +148,10 @@ func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) (text, alte
 // embedded deals with ciphertext and files that were pasted into text.
 func (r *reader) embedded(s *slot, text string) {
 	if mimepart.HasCiphertext(text) {
-		r.fail(s, ReasonEncrypted)
+		r.fail(s, reasonEncrypted)
 	}
 	if mimepart.HasOtherEncoding(text) {
-		r.fail(s, ReasonUnknownEncoding)
+		r.fail(s, reasonUnknownEncoding)
 	}
 	for name, data := range mimepart.Uuencoded(text) {
 		if r.stopped {

@@ -83,7 +83,7 @@ func (m *mail) entity(at place, f contentFields, body []byte, in parent) {
 					return
 				}
 				if f.excessive {
-					m.fail(s, ReasonCorrupt)
+					m.fail(s, reasonCorrupt)
 				}
 				m.body(s, typ, encoding.Type, fileName, body, in)
 			})
@@ -183,7 +183,7 @@ func (m *mail) transferDecode(s *slot, encoding string, raw []byte) (data, foote
 		}
 		return data, nil, ok
 	case strings.HasPrefix(encoding, "x-") && !strings.Contains(encoding, "uu"):
-		m.fail(s, ReasonUnknownEncoding)
+		m.fail(s, reasonUnknownEncoding)
 	}
 	// Other labels are misspellings of 8bit, and uuencoding is found in any text.
 	return raw, nil, true
@@ -211,7 +211,7 @@ func leafContent(typ mimepart.Value, fileName string, data []byte) content {
 func (m *mail) multipart(s *slot, typ mimepart.Value, body []byte) {
 	boundaries, _ := typ.All("boundary")
 	if len(boundaries) > 1 {
-		m.fail(s, ReasonCorrupt)
+		m.fail(s, reasonCorrupt)
 	}
 	in := parent{digest: typ.Type == "multipart/digest"}
 	if len(boundaries) > 0 {
@@ -220,7 +220,7 @@ func (m *mail) multipart(s *slot, typ mimepart.Value, body []byte) {
 	unread := len(m.doc.Unscannable)
 	m.pieces(s.place, "body", body, in)
 	if typ.Type == "multipart/encrypted" && len(m.doc.Unscannable) == unread {
-		m.fail(s, ReasonEncrypted)
+		m.fail(s, reasonEncrypted)
 	}
 }
 

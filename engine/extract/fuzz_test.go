@@ -20,7 +20,7 @@ func fuzzOne(t *testing.T, data []byte, run func(context.Context) engine.Documen
 		t.Error("the input was changed")
 	}
 	for _, u := range doc.Unscannable {
-		if u.Reason == ReasonInternalError {
+		if u.Reason == reasonInternalError {
 			t.Errorf("reading %q panicked", u.Part)
 		}
 	}

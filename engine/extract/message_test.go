@@ -189,7 +189,7 @@ func TestMessageLimits(t *testing.T) {
 func TestRepeatedFieldsCannotMultiplyWork(t *testing.T) {
 	raw := strings.Repeat("Content-Type: message/rfc822\nContent-Type: message/global\n\n", 30) + "\nx"
 	doc := Message(t.Context(), []byte(raw), DefaultLimits())
-	if len(doc.Unscannable) != 1 || doc.Unscannable[0].Reason != ReasonTooManyParts {
+	if len(doc.Unscannable) != 1 || doc.Unscannable[0].Reason != reasonTooManyParts {
 		t.Errorf("unscannable: %v", doc.Unscannable)
 	}
 }
@@ -227,7 +227,7 @@ func TestTimeoutIsReportedWhereverItFalls(t *testing.T) {
 			}
 			return nil
 		}}, raw, DefaultLimits())
-		if len(doc.Unscannable) != 1 || doc.Unscannable[0].Reason != ReasonTimeout {
+		if len(doc.Unscannable) != 1 || doc.Unscannable[0].Reason != reasonTimeout {
 			t.Errorf("after %d checks: %v", last, doc.Unscannable)
 		}
 	}

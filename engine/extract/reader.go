@@ -57,7 +57,7 @@ func read(ctx context.Context, limits Limits, size int, max int64, fill func(r *
 func (r *reader) guard(s *slot, read func()) {
 	defer func() {
 		if recover() != nil {
-			r.fail(s, ReasonInternalError)
+			r.fail(s, reasonInternalError)
 		}
 	}()
 	read()
@@ -65,7 +65,7 @@ func (r *reader) guard(s *slot, read func()) {
 
 func (r *reader) inTime(s *slot) bool {
 	if r.ctx.Err() != nil {
-		r.stop(s, ReasonTimeout)
+		r.stop(s, reasonTimeout)
 	}
 	return !r.stopped
 }
@@ -73,13 +73,13 @@ func (r *reader) inTime(s *slot) bool {
 // enter counts one more part and reports whether it may be read.
 func (r *reader) enter(s *slot) bool {
 	if r.parts++; r.parts > r.limits.Parts {
-		r.stop(s, ReasonTooManyParts)
+		r.stop(s, reasonTooManyParts)
 	}
 	if !r.inTime(s) {
 		return false
 	}
 	if s.depth > r.limits.Depth {
-		r.fail(s, ReasonTooDeep)
+		r.fail(s, reasonTooDeep)
 		return false
 	}
 	return true

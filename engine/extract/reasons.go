@@ -1,16 +1,18 @@
 package extract
 
-// The reasons for which a part goes unread. They never quote the input, so
-// they are safe in logs, replies and metric labels.
+// ReasonTooLarge is the reason for a part that lies past a size limit.
+const ReasonTooLarge = "too-large"
+
+// The other reasons for which a part goes unread. None quotes the input, so
+// all are safe in logs, replies and metric labels.
 const (
-	ReasonEncrypted         = "encrypted"
-	ReasonUnsupportedFormat = "unsupported-format"
-	ReasonUnknownCharset    = "unknown-charset"
-	ReasonUnknownEncoding   = "unknown-encoding"
-	ReasonTooLarge          = "too-large"
-	ReasonTooDeep           = "too-deep"
-	ReasonTooManyParts      = "too-many-parts"
-	ReasonCorrupt           = "corrupt"
-	ReasonInternalError     = "internal-error"
-	ReasonTimeout           = "timeout"
+	reasonEncrypted         = "encrypted"
+	reasonUnsupportedFormat = "unsupported-format"
+	reasonUnknownCharset    = "unknown-charset"
+	reasonUnknownEncoding   = "unknown-encoding"
+	reasonTooDeep           = "too-deep"
+	reasonTooManyParts      = "too-many-parts"
+	reasonCorrupt           = "corrupt"
+	reasonInternalError     = "internal-error"
+	reasonTimeout           = "timeout"
 )
