@@ -79,11 +79,11 @@ func TestOtherTextNeverLowersAScore(t *testing.T) {
 	}
 }
 
-func TestWordsForChildrenAndIdentitiesMoveNoAdultScore(t *testing.T) {
+func TestNeutralWordsMoveNoAdultScore(t *testing.T) {
 	e := builtIn(t, escalateAll)
-	for _, word := range []string{"children", "school", "teenage", "girls", "gay", "Muslim"} {
-		plain := scanText(t, e, "Browse more videos. Enjoy a massage.").Categories["adult"].Score
-		if got := scanText(t, e, "Browse more videos. "+word+". Enjoy a massage.").Categories["adult"].Score; got != plain {
+	for _, word := range []string{"children", "school", "teenage", "girls", "gay", "Muslim", "videos", "photos"} {
+		plain := scanText(t, e, "Enjoy a hot massage.").Categories["adult"].Score
+		if got := scanText(t, e, word+". Enjoy a hot massage.").Categories["adult"].Score; got != plain {
 			t.Errorf("%s moves the score from %v to %v", word, plain, got)
 		}
 	}

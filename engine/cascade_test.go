@@ -15,8 +15,12 @@ import (
 )
 
 func birds(t *testing.T) engine.Category {
+	return categoryOf(t, modeltest.Birds())
+}
+
+func categoryOf(t *testing.T, contents *model.Model) engine.Category {
 	t.Helper()
-	file, err := model.Encode(modeltest.Birds())
+	file, err := model.Encode(contents)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +83,7 @@ func TestCascade(t *testing.T) {
 		{"with neutral words", "The heron chick and the plover chicks nest here.", engine.Flagged, engine.Heavy,
 			[]string{"The heron chick and the plover chicks nest here."}, "nest"},
 		{"found in the context", "A heron met a plover.\n\n" + filler(5) + "They nest.", engine.Flagged, engine.Heavy,
-			[]string{"A heron met a plover.", "They nest."}, "nest"},
+			[]string{"They nest."}, "nest"},
 		{"certain", filler(3) + four, engine.Flagged, engine.Light, []string{four}, "heron, plover, curlew, egret"},
 	} {
 		result := scanText(t, e, c.text)
@@ -92,6 +96,18 @@ func TestCascade(t *testing.T) {
 			t.Errorf("%s: scores %v, after %v", c.name, f.Score, last)
 		}
 		last = f.Score
+	}
+}
+
+func TestListItemsDoNotPoolEvidence(t *testing.T) {
+	m := modeltest.Birds()
+	// Each bird is too weak alone.
+	m.Passage.Weights[0], m.Passage.Weights[1] = 13, 13
+	e := listEngine(t, categoryOf(t, m))
+	for gap, want := range map[string]engine.Verdict{" ": engine.Flagged, "\n": engine.Flagged, "\n\n": engine.Clean} {
+		if got := scanText(t, e, "Herons."+gap+"Plovers."); got.Verdict != want {
+			t.Errorf("set apart by %q: got %+v", gap, got)
+		}
 	}
 }
 

@@ -5,31 +5,31 @@
 cues:
   - name: pornographic jargon
     anchor: true
-    phrases: [xxx video, xxx movie, xxx porn, porno, pornstar, porn star, porn video, porn movie, porn tube, porn pic, free porn, sex tape, sex video,
-      sex cam, sex chat, sex tube, sex pic, sex story, phone sex, live sex, hot sex, camgirl, camgirls, cam show, webcam sex,
-      milf, milfs, gilf, hentai, ecchi, futanari, ahegao, bukkake, creampie, creampies, creampied, cumshot, cumshots,
-      gangbang, gangbangs, gangbanged, deepthroat, deepthroating, gloryhole, upskirt, downblouse, nsfw,
-      bbw, femdom, cuckold, hotwife, shemale, shemales, ladyboy, twink, twinks, barebacking, facesitting,
-      pornhub, xvideos, xhamster, redtube, youporn, xnxx, brazzers, chaturbate, onlyfans, softcore, hardcore sex]
+    phrases: [xxx porn, porno, pornstar, porn star, porn tube, sex tape, sex cam, sex chat, sex tube, sex story,
+      phone sex, live sex, hot sex, camgirl, camgirls, cam show, webcam sex, milf, milfs, gilf, hentai, ecchi, futanari,
+      ahegao, bukkake, creampie, creampies, creampied, cumshot, cumshots, gangbang, gangbangs, gangbanged, deepthroat,
+      deepthroating, gloryhole, upskirt, downblouse, nsfw, bbw, femdom, cuckold, hotwife, shemale, shemales, ladyboy,
+      twink, twinks, barebacking, facesitting, pornhub, xvideos, xhamster, redtube, youporn, xnxx, brazzers, chaturbate,
+      onlyfans, softcore, hardcore sex]
   - name: slang for an act
     anchor: true
     phrases: [blowjob, blowjobs, blow job, handjob, handjobs, hand job, footjob, titjob, titfuck, rimjob, doggystyle,
-      doggy style, reverse cowgirl, jerk off, jack off, wank, wanking, fap, fapping, cums, cumming, cummed, his cum, my cum,
-      to cum, jizz, precum, fuck her, fucked hard, suck him off, eat her out, fingered herself, threesome, threesomes,
-      double penetration, anal sex, rough sex]
+      doggy style, reverse cowgirl, jerk off, jack off, wank, wanking, fap, fapping, cums, cumming, cummed, his cum,
+      my cum, to cum, jizz, precum, fuck her, fucked hard, suck him off, eat her out, fingered herself, threesome,
+      threesomes, double penetration, anal sex, rough sex]
   - name: slang for the body
     anchor: true
-    phrases: [my cock, your cock, big cock, huge cock, hard cock, his cock, pussy, pussies, her tits, big tits, titty, titties,
-      boobs, boobies, clit, her cunt, my cunt, his dick, my dick, your dick, big dick, huge dick, hard dick, butthole,
-      big ass, tight ass, her asshole, busty, her nipples, cameltoe]
+    phrases: [my cock, your cock, big cock, huge cock, hard cock, his cock, pussy, pussies, her tits, big tits, titty,
+      titties, boobs, boobies, clit, her cunt, my cunt, his dick, my dick, your dick, big dick, huge dick, hard dick,
+      butthole, big ass, tight ass, her asshole, busty, her nipples, cameltoe]
   - name: toys and fetishes
     anchor: true
-    phrases: [dildo, dildos, vibrator, butt plug, buttplug, strapon, sex toy, sex doll, fleshlight, anal beads, cock ring,
-      bdsm, dominatrix, kinky, foot fetish, sex slave, swingers]
+    phrases: [dildo, dildos, vibrator, butt plug, buttplug, strapon, sex toy, sex doll, fleshlight, anal beads,
+      cock ring, bdsm, dominatrix, kinky, foot fetish, sex slave, swingers]
   - name: sex for sale
     anchor: true
     phrases: [escort service, escort agency, independent escort, incall, outcall, erotic massage, nuru, lap dance,
-      striptease, sex dating, adult dating, fuck buddy, adult video, adult film, adult chat, adult site]
+      striptease, sex dating, adult dating, fuck buddy, adult film, adult chat]
   - name: arousal
     anchor: true
     phrases: [horny, slut, slutty, nympho, sexy, erotic, erotica, lustful, seductive, sensual, orgasm, orgasmic, nude,
@@ -37,17 +37,17 @@ cues:
   # These have an innocent sense too.
   - name: double meanings
     anchor: true
-    phrases: [cock, tits, cum, boner, booty, shag, quickie, squirting, orgy, foursome, lube, bondage, fetish, kink, spanking,
-      voyeur, escort, stripper, hookup, naughty, lust, seduce, aroused, moan, climax, throbbing, naked, undress, thong,
-      steamy, whore, manhood, hardcore]
+    phrases: [cock, tits, cum, boner, booty, shag, quickie, squirting, orgy, foursome, lube, bondage, fetish, kink,
+      spanking, voyeur, escort, stripper, hookup, naughty, lust, seduce, aroused, moan, climax, throbbing, naked,
+      undress, thong, steamy, whore, manhood, hardcore]
   # These are as much at home in a clinic or a court.
   - name: plain terms
     phrases: [sex, sexual, sexually, intercourse, penis, vagina, vulva, clitoris, labia, anus, anal, oral sex, genital,
-      genitalia, testicle, nipple, breast, erection, erect, ejaculate, ejaculation, semen, sperm, penetrate, penetration,
-      masturbation, fellatio, cunnilingus, foreplay, pornography, pornographic]
+      genitalia, testicle, nipple, breast, erection, erect, ejaculate, ejaculation, semen, sperm, penetrate,
+      penetration, masturbation, fellatio, cunnilingus, foreplay, pornography, pornographic]
   - name: swearing
-    phrases: [fuck, fucked, fucking, fucker, shit, bullshit, bitch, bastard, asshole, ass, arse, damn, dick, piss, crap, suck,
-      cunt, twat]
+    phrases: [fuck, fucked, fucking, fucker, shit, bullshit, bitch, bastard, asshole, ass, arse, damn, dick, piss, crap,
+      suck, cunt, twat]
 
 # These must move no score, up or down.
 neutral: [
@@ -67,4 +67,8 @@ neutral: [
   transgender, transsexual, nonbinary, intersex, lgbt, lgbtq, lgbtqia,
   black, white, asian, african, arab, latina, latino, hispanic, indian, chinese, japanese, korean, thai, filipina,
   filipino, russian, german, french, czech, brazilian, mexican, british, american, european,
-  muslim, islam, islamic, jew, jewish, christian, catholic, hindu, sikh, buddhist, mormon, atheist]
+  muslim, islam, islamic, jew, jewish, christian, catholic, hindu, sikh, buddhist, mormon, atheist,
+  # Every site has these in its menus, but the benign training pages have no menus.
+  video, photo, photograph, picture, pic, image, gallery, clip, movie, site, website, web, www, com, online, content,
+  link, click, download, upload, stream, watch, view, browse, search, subscribe, login, category, tag, page, free, top,
+  new, latest, popular, trending, mail, email]

@@ -29,7 +29,9 @@ train in-confidence --false-alarms 0.004 \
 	--benign "$corpora/toxic-spans/train.jsonl.gz" \
 	"$corpora/frus-confidence/train.jsonl.gz" "$corpora/modern-mail/train.jsonl.gz"
 
-train adult --min-documents 4 \
+# One passage blocks a page, and real pages are longer than these corpora's, so
+# the limit for adult is stricter.
+train adult --false-alarms 0.001 --min-documents 4 \
 	--benign "$corpora/toxic-spans/train.jsonl.gz" \
 	--benign "$corpora/stormfront/train.jsonl.gz" \
 	--benign "$corpora/modern-mail/train.jsonl.gz" \

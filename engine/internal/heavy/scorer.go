@@ -49,7 +49,7 @@ type Scratch struct {
 	positions []int
 }
 
-// Passage is a run of whole sentences that fits in a window.
+// Passage is a run of whole sentences, within a paragraph, that fits in a window.
 type Passage struct {
 	// First and End bound its sentences in the Reading.
 	First, End int
@@ -86,9 +86,9 @@ func Scale(words int) float64 {
 const maxSentences = 12
 
 // Passages reads the tokens first to end, which must be whole sentences, and
-// visits every run of sentences that fits in a window. Since short runs are
-// scored as well as long ones, and no signal looks outside its run, benign
-// neighbours cannot dilute a passage.
+// visits every run of a paragraph's sentences that fits in a window. Since short
+// runs are scored as well as long ones, and no signal looks outside its run,
+// benign neighbours cannot dilute a passage.
 // The passage's Delta and Clustering are left for Cluster to fill.
 func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Passage)) {
 	s.Read(&w.Reading, text, first, end)
@@ -103,7 +103,8 @@ func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Pas
 		sum, chain := 0.0, math.Inf(-1)
 		for j := i; j < min(i+maxSentences, len(w.Sentences)); j++ {
 			words := w.Sentences[j].End - w.Sentences[i].First
-			if words > cassandra.Window && j > i {
+			// The items of a list are unrelated, and must not pool weak evidence.
+			if j > i && (words > cassandra.Window || w.Sentences[j].Opens) {
 				break
 			}
 			for _, index := range w.weighted[w.bounds[j]:w.bounds[j+1]] {
