@@ -20,14 +20,29 @@ type Hit struct {
 
 // Lexicon is a trie of terms, keyed by the hash of each prefix.
 type Lexicon struct {
-	// starts has a bit for the hash of each first word. It fits the fastest
-	// cache and spares most words the look-up, whose branch is unpredictable.
-	starts [startBits / 64]uint64
+	// starts holds the key of each one-word term, and of the first two words of
+	// each longer one, since many begin with a word as common as "the". It spares
+	// most words the look-up, whose branch is unpredictable.
+	starts filter
 	table  Table
 	nodes  []node
 }
 
-const startBits = 1 << 17
+// filter is a set of keys that may also claim a few others. It fits the cache.
+type filter [filterBits / 64]uint64
+
+const filterBits = 1 << 18
+
+func (f *filter) add(key uint64) {
+	bit := (key ^ key>>32) % filterBits
+	f[bit/64] |= 1 << (bit % 64)
+}
+
+// get returns 1 if key may be in the set, and else 0.
+func (f *filter) get(key uint64) uint64 {
+	bit := (key ^ key>>32) % filterBits
+	return f[bit/64] >> (bit % 64) & 1
+}
 
 type node struct {
 	// terms end here; their Words are dropped.
@@ -48,9 +63,11 @@ func New(terms []Term) *Lexicon {
 		for i, word := range term.Words {
 			if i == 0 {
 				key = token.Hash(word)
-				l.starts[startBit(key)/64] |= 1 << (startBit(key) % 64)
 			} else {
 				key = token.Join(key, token.Hash(word))
+			}
+			if i == min(1, len(term.Words)-1) {
+				l.starts.add(key)
 			}
 			n := l.node(key)
 			if i < len(term.Words)-1 {
@@ -63,8 +80,6 @@ func New(terms []Term) *Lexicon {
 	return l
 }
 
-func startBit(hash uint64) uint64 { return (hash ^ hash>>32) % startBits }
-
 func (l *Lexicon) node(key uint64) *node {
 	if l.table.Get(key) < 0 {
 		l.table.Set(key, int32(len(l.nodes)))
@@ -76,13 +91,24 @@ func (l *Lexicon) node(key uint64) *node {
 // Find appends a hit for each occurrence of a term, in order of first words.
 // Punctuation and breaks between the words of a phrase do not hide it.
 func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
-	var words int32
+	// Each word is dealt with once the next is known.
+	var (
+		hash       uint64
+		last, word = -1, int32(-1)
+	)
 	for i := range tokens {
 		t := &tokens[i]
-		if bit := startBit(t.Hash); l.starts[bit/64]&(1<<(bit%64)) != 0 && t.IsWord() {
-			hits = l.follow(hits, tokens, i, words)
+		if !t.IsWord() {
+			continue
 		}
-		words += int32(t.Flags & token.Word)
+		if l.starts.get(hash)|l.starts.get(token.Join(hash, t.Hash)) != 0 && last >= 0 {
+			hits = l.follow(hits, tokens, last, word)
+		}
+		hash, last = t.Hash, i
+		word++
+	}
+	if last >= 0 {
+		hits = l.follow(hits, tokens, last, word)
 	}
 	return hits
 }

@@ -73,20 +73,21 @@ func (s *Scanner) Append(tokens []Token, limit int) []Token {
 	return tokens
 }
 
+// word adds a word, and any that follow it in its sentence after single spaces.
 func (s *Scanner) word(tokens []Token) []Token {
 	text, start := s.text, s.pos
-	hash, end := uint64(hashSeed), start
-	for end < len(text) {
-		folded := asciiFold[text[end]]
-		if folded == 0 {
-			break
-		}
-		hash = mix(hash, rune(folded))
-		end++
-	}
+	hash, end := asciiWord(text, start)
 	// Most words are ASCII and end at a space.
-	if end < len(text) && text[end] == ' ' {
-		s.pos = end + 1
+	for end < len(text) && text[end] == ' ' {
+		tokens = s.addWord(tokens, hash, start, end)
+		if start = end + 1; s.begins != 0 || start == len(text) || asciiFold[text[start]] == 0 {
+			s.pos = start
+			return tokens
+		}
+		hash, end = asciiWord(text, start)
+	}
+	if end < len(text) && (text[end] == ',' || text[end] == '.' || text[end] == '\n') {
+		s.pos = end
 		return s.addWord(tokens, hash, start, end)
 	}
 	hash, end = continueWord(text, hash, end)
@@ -99,6 +100,18 @@ func (s *Scanner) word(tokens []Token) []Token {
 	tokens = s.addWord(tokens, hashOf(text[start:split]), start, split)
 	// The clitic stays in its word's sentence, even a full one.
 	return append(tokens, Token{hashOf(text[split:cliticEnd]), uint32(split), uint32(cliticEnd), Word})
+}
+
+func asciiWord(text string, start int) (hash uint64, end int) {
+	hash = hashSeed
+	for end = start; end < len(text); end++ {
+		folded := asciiFold[text[end]]
+		if folded == 0 {
+			break
+		}
+		hash = mix(hash, rune(folded))
+	}
+	return hash, end
 }
 
 // continueWord extends a word over letters of any script, and over what a
