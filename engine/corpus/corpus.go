@@ -4,20 +4,16 @@ package corpus
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"filterd/engine/internal/textfile"
 )
 
 // Record is one document of a corpus.
@@ -53,18 +49,12 @@ func Read(path string) iter.Seq2[Record, error] {
 }
 
 func read(path string, yield func(Record) bool) error {
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	var r io.Reader = file
-	if strings.HasSuffix(strings.ToLower(path), ".gz") {
-		if r, err = gzip.NewReader(file); err != nil {
-			return fmt.Errorf("%s: %w; gzip the file, or take .gz off its name", path, err)
-		}
-	}
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxLine)
 	number := 1
 	for ; lines.Scan(); number++ {

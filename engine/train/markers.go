@@ -21,10 +21,7 @@ func (e *examples) saliences() []float64 {
 	ordinary := e.frequencies(func(p passage) bool { return p.from.role == benignRole })
 	saliences := make([]float64, len(e.features))
 	for id := range saliences {
-		saliences[id] = -1
-		if harmful[id] > 0 {
-			saliences[id] = salience.Of(harmful[id], max(near[id], ordinary[id]))
-		}
+		saliences[id] = salience.Of(harmful[id], max(near[id], ordinary[id]))
 	}
 	return saliences
 }

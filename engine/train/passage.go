@@ -58,9 +58,11 @@ func (e *examples) hardest(weights []float64, bias float64) []passage {
 	var passages []passage
 	strength := make(map[*document]float64)
 	for _, p := range e.passages {
+		if p.from.role != benignRole {
+			continue
+		}
 		logOdds := p.row().logOdds(weights, bias)
 		switch best, seen := strength[p.from]; {
-		case p.from.role != benignRole:
 		case !seen:
 			strength[p.from], passages = logOdds, append(passages, p)
 		case logOdds > best:

@@ -3,19 +3,16 @@ package train
 import (
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gonum.org/v1/gonum/floats"
+
+	"filterd/engine/internal/textfile"
 )
 
 // loadVectors returns a vector for each lemma that has one: that of its first
@@ -24,21 +21,15 @@ func (t *trainer) loadVectors() (map[string][]float64, error) {
 	if err := t.record(t.Vectors, vectorsRole); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(t.Vectors)
+	file, err := textfile.Open(t.Vectors)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	var r io.Reader = file
-	if strings.HasSuffix(strings.ToLower(t.Vectors), ".gz") {
-		if r, err = gzip.NewReader(file); err != nil {
-			return nil, fmt.Errorf("%s: %w", t.Vectors, err)
-		}
-	}
 
 	vectors := make(map[string][]float64)
 	dimensions := 0
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(file)
 	for number := 1; lines.Scan() && lines.Err() == nil; number++ {
 		fields := strings.Fields(lines.Text())
 		if len(fields) == 0 || !isPlainWord(fields[0]) || vectors[t.dictionary.lemma(fields[0])] != nil {

@@ -3,8 +3,8 @@ package lexicon
 import "math/bits"
 
 // Table maps the hashes of words, or of sequences of them, to numbers. It is
-// looked up for every word of every text, where a Go map is several times
-// slower.
+// looked up for every word that the heavy stage reads, where a Go map is several
+// times slower.
 type Table struct {
 	slots []slot
 	shift uint

@@ -133,7 +133,8 @@ func (j Job) extractFile(ctx context.Context, name string, data []byte) engine.D
 		if header, body, ok := cutResponse(data); ok {
 			return extract.Page(ctx, header, body, j.Limits)
 		}
-		// Extraction knows JSON only by its name, and its escapes hide words.
+		// With no name to go by, extraction would read JSON as plain text too, and
+		// report a passage twice.
 		if name == "-" && isJSON(data) {
 			name = "-.json"
 		}
