@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"filterd/engine/internal/lexicon"
 	"filterd/engine/internal/token"
@@ -12,7 +11,7 @@ import (
 // phrases flags the hits of an operator's phrases in a block.
 func (s *scan) phrases(d *detector, t *tally, hits []lexicon.Hit) {
 	for _, hit := range hits {
-		s.markOnce(t, int(s.tokens[hit.First].Start), int(s.tokens[hit.Last].End))
+		t.mark(s.part, int(s.tokens[hit.First].Start), int(s.tokens[hit.Last].End))
 		t.offer(Flagged, Light, 1, func() string { return fmt.Sprintf("holds the phrase %q", d.Phrases[hit.ID]) })
 	}
 }
@@ -38,18 +37,10 @@ func (s *scan) patterns(ctx context.Context, text string) error {
 				matches = append(matches, hidden...)
 			}
 			for _, match := range matches {
-				s.markOnce(t, match[0], match[1])
+				t.mark(s.part, match[0], match[1])
 				t.offer(Flagged, Light, 1, func() string { return "matches the pattern " + pattern.String() })
 			}
 		}
 	}
 	return nil
-}
-
-// markOnce keeps repeats from using up maxSpans. A match comes twice where
-// blocks overlap, or where both forms of the text hold it.
-func (s *scan) markOnce(t *tally, start, end int) {
-	if len(t.marks) < maxSpans && !slices.Contains(t.marks, mark{s.part, start, end}) {
-		t.mark(s.part, start, end)
-	}
 }

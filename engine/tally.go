@@ -30,9 +30,11 @@ func (t *tally) offer(verdict Verdict, stage Stage, score float64, explain func(
 	}
 }
 
+// mark keeps repeats from using up maxSpans. A passage comes twice where blocks
+// overlap, or where a pattern matches both forms of the text.
 func (t *tally) mark(part, start, end int) {
-	if len(t.marks) < maxSpans {
-		t.marks = append(t.marks, mark{part, start, end})
+	if m := (mark{part, start, end}); len(t.marks) < maxSpans && !slices.Contains(t.marks, m) {
+		t.marks = append(t.marks, m)
 	}
 }
 
