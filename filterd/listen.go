@@ -12,6 +12,11 @@ import (
 	"filterd/filterd/internal/config"
 )
 
+// Addrs are the addresses in use. That of a listener that is off is nil.
+type Addrs struct {
+	Milter, Proxy, Admin net.Addr
+}
+
 // listeners holds nil for one that is turned off.
 type listeners struct {
 	milter, proxy, admin net.Listener

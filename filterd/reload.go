@@ -142,6 +142,7 @@ func (r *reloader) apply(in *inputs, old *Snapshot, asked bool) {
 		r.log.Info("the files match the running configuration")
 	}
 	r.good, r.complaint = r.seen[r.loader.path], ""
+	r.reloadFault.Store(nil)
 	r.metrics.stale.Set(0)
 }
 
@@ -177,6 +178,7 @@ func (r *reloader) complain(err error) {
 		return
 	}
 	r.complaint = err.Error()
+	r.reloadFault.Store(new(r.complaint))
 	r.metrics.reloads.WithLabelValues("failed").Inc()
 	r.metrics.stale.Set(1)
 	r.log.Error("reload failed; the last good configuration stays in force", "error", err)

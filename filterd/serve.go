@@ -34,17 +34,14 @@ type Options struct {
 	Reload <-chan os.Signal
 }
 
-// Addrs are the addresses in use. That of a listener that is off is nil.
-type Addrs struct {
-	Milter, Proxy, Admin net.Addr
-}
-
 type daemon struct {
 	current atomic.Pointer[running]
 	addrs   Addrs
 	// fixed holds the settings that were applied for good at start-up.
 	fixed    map[string]string
 	draining atomic.Bool
+	// reloadFault says why the files on disk are refused, while they are.
+	reloadFault atomic.Pointer[string]
 
 	log     *slog.Logger
 	level   slog.LevelVar
@@ -104,7 +101,7 @@ func Serve(ctx context.Context, options Options) error {
 		return s
 	}
 	mail := start("milter", milter.NewServer(func() *milter.Settings { return &d.current.Load().milter }, d.reporter("mail"), d.log), listeners.milter)
-	web := start("proxy", proxy.NewServer(func() *proxy.Settings { return &d.current.Load().proxy }, d.reporter("web"), d.log), listeners.proxy)
+	web := d.startWeb(start, listeners)
 	admin := d.newAdminServer()
 	start("admin", admin, listeners.admin)
 
@@ -120,7 +117,7 @@ func Serve(ctx context.Context, options Options) error {
 	}
 
 	<-ctx.Done()
-	d.drain(mail, web)
+	d.drain(append(web, mail)...)
 	admin.Close() // Last, so that /readyz can say that the daemon is draining.
 	err = group.Wait()
 	d.log.Info("stopped")
@@ -134,16 +131,8 @@ func (d *daemon) publish(s *Snapshot) {
 	d.metrics.setModels(s.categories)
 	d.current.Store(&running{
 		Snapshot: s,
-		milter: milter.Settings{
-			Scanner: s.engine, Policy: c.Mail.Mail, Limits: s.Limits(),
-			Timeout: c.Mail.Timeout, OnError: c.Mail.OnError,
-		},
-		proxy: proxy.Settings{
-			Scanner: s.engine, Policy: c.Web.Web, Limits: s.Limits(),
-			Timeout: c.Web.Timeout, OnError: c.Web.OnError,
-			AllowClients: c.Proxy.AllowClients, AllowDestinations: c.Proxy.AllowDestinations,
-			ConnectPorts: c.Proxy.ConnectPorts, OwnListeners: d.addrs.tcp(),
-		},
+		milter:   d.milterSettings(s),
+		proxy:    d.proxySettings(s),
 	})
 }
 

@@ -2,7 +2,6 @@ package filterd
 
 import (
 	"bytes"
-	"errors"
 	"maps"
 	"slices"
 
@@ -32,39 +31,11 @@ func (s *Snapshot) Limits() extract.Limits {
 }
 
 func newSnapshot(in *inputs, builtIn map[string]*engine.Model) (*Snapshot, error) {
-	modelled := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(in.models))
-	names, err := in.config.Bind(modelled)
-	faults := []error{err}
-
 	s := &Snapshot{inputs: *in}
-	for _, name := range names {
-		if !s.config.Enabled(name) {
-			s.disabled = append(s.disabled, name)
-			continue
-		}
-		category, err := s.newCategory(name, builtIn[name])
-		s.categories, faults = append(s.categories, category), append(faults, err)
-	}
-	if err := errors.Join(faults...); err != nil {
+	if err := s.buildEngine(builtIn); err != nil {
 		return nil, err
 	}
-	if s.engine, err = engine.New(s.categories); err != nil {
-		return nil, s.config.Locate(err)
-	}
-	s.warnings = slices.Concat(s.modelWarnings, s.config.Warnings(modelled))
 	return s, nil
-}
-
-func (s *Snapshot) newCategory(name string, model *engine.Model) (category engine.Category, err error) {
-	if file, ok := s.models[name]; ok {
-		model = file.model
-	}
-	settings := s.config.Categories[name]
-	category = engine.Category{Name: name, Model: model, Phrases: settings.Phrases, Patterns: settings.Patterns}
-	if model != nil {
-		category.Thresholds, err = s.config.Thresholds(name, model.Thresholds(), s.modelOrigin(name))
-	}
-	return category, err
 }
 
 func (s *Snapshot) origin() string {
@@ -72,13 +43,6 @@ func (s *Snapshot) origin() string {
 		return "the built-in defaults"
 	}
 	return s.file
-}
-
-func (s *Snapshot) modelOrigin(name string) string {
-	if file, ok := s.models[name]; ok {
-		return file.path
-	}
-	return "the built-in model"
 }
 
 // madeFrom reports whether the inputs would give this snapshot again.

@@ -48,21 +48,6 @@ func (s *Snapshot) Summary() string {
 	return text.String()
 }
 
-func (s *Snapshot) describeCategory(category engine.Category) string {
-	var parts []string
-	if t := category.Thresholds; category.Model != nil {
-		parts = append(parts, fmt.Sprintf("%s (%s): escalate_at %.4g, certain_at %.4g, unsure_at %.4g, flag_at %.4g",
-			s.modelOrigin(category.Name), category.Model.Version(), t.EscalateAt, t.CertainAt, t.UnsureAt, t.FlagAt))
-	}
-	if n := len(category.Phrases); n > 0 {
-		parts = append(parts, fmt.Sprintf("phrases: %d", n))
-	}
-	if n := len(category.Patterns); n > 0 {
-		parts = append(parts, fmt.Sprintf("patterns: %d", n))
-	}
-	return strings.Join(parts, "; ")
-}
-
 func describeRule(rule policy.Rule, monitor bool, conditions string) string {
 	subject := rule.Category
 	switch {

@@ -26,6 +26,12 @@ func newRootCommand() *cobra.Command {
 		newScanCommand(),
 		newCheckCommand(),
 		newTrainCommand(),
+		newEvalCommand(),
+		newTuneCommand(),
+		newReviewCommand(),
+		newUserCommand(),
+		newCACommand(),
+		newManualCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -17,6 +17,7 @@ const (
 	Accept   Action = "accept"
 	Tag      Action = "tag"
 	Hold     Action = "hold"
+	Review   Action = "review"
 	Tempfail Action = "tempfail"
 	Reject   Action = "reject"
 )
@@ -33,7 +34,7 @@ const Unscannable = "unscannable"
 
 // mailActions and webActions run from mildest to strictest: the strictest
 // action among the rules that fire wins.
-func mailActions() []Action { return []Action{Accept, Tag, Hold, Tempfail, Reject} }
+func mailActions() []Action { return []Action{Accept, Tag, Hold, Review, Tempfail, Reject} }
 func webActions() []Action  { return []Action{Allow, Log, Block} }
 
 // Rule is what mail and web rules have in common.

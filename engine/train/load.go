@@ -111,6 +111,9 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
+		if t.Keep != nil && !t.Keep(record) {
+			continue
+		}
 		for _, label := range record.Labels {
 			labels[label] = true
 		}

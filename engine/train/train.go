@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"filterd/engine/corpus"
 	"filterd/engine/internal/model"
 )
 
@@ -35,6 +36,9 @@ type Options struct {
 	// be flagged.
 	FalseAlarms float64
 
+	// Keep, if set, chooses the records to use. Cross-validation leaves a fold
+	// out with it.
+	Keep func(corpus.Record) bool
 	// Progress, if set, is told of each step done. Calls never overlap.
 	Progress func(done, total int)
 }

@@ -15,12 +15,10 @@ import (
 func (c *Config) check() error {
 	faults := []error{
 		oneOf(c.source, "log.format", c.Log.Format, "json", "text"),
-		oneOf(c.source, "mail.on_error", c.Mail.OnError, policy.Tempfail, policy.Accept),
-		oneOf(c.source, "web.on_error", c.Web.OnError, policy.Block, policy.Allow),
+		c.prepareMail(),
+		c.prepareWeb(),
+		c.prepareDesk(),
 		c.checkListeners(),
-	}
-	if len(c.Proxy.AllowClients) == 0 {
-		faults = append(faults, c.source.errorf("proxy.allow_clients", `is empty, so nobody could use the proxy; list some networks, or turn it off with listen: ""`))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Categories)) {
 		faults = append(faults, c.checkCategory(name))
@@ -31,21 +29,6 @@ func (c *Config) check() error {
 func oneOf[S ~string](s source, key string, value, either, or S) error {
 	if value != either && value != or {
 		return s.errorf(key, "%q is not a choice here; use %s or %s", value, either, or)
-	}
-	return nil
-}
-
-func (c *Config) checkListeners() error {
-	keys := []string{"milter.listen", "proxy.listen", "admin.listen"}
-	addresses := []Address{c.Milter.Listen, c.Proxy.Listen, c.Admin.Listen}
-	for i, address := range addresses {
-		if network, _ := address.Split(); network == "unix" && keys[i] != "milter.listen" {
-			return c.source.errorf(keys[i], "only the milter can listen on a unix socket; write HOST:PORT")
-		}
-		first := slices.Index(addresses, address)
-		if first < i && address != "" && !strings.HasSuffix(string(address), ":0") {
-			return c.source.errorf(keys[i], "%s is also %s; give each its own port", address, keys[first])
-		}
 	}
 	return nil
 }

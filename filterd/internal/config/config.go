@@ -2,13 +2,8 @@
 package config
 
 import (
-	"io/fs"
 	"log/slog"
-	"net/netip"
 	"time"
-
-	"filterd/engine/extract"
-	"filterd/engine/policy"
 )
 
 // Config is every setting, with the defaults filled in.
@@ -18,6 +13,7 @@ type Config struct {
 	Milter          Milter              `mapstructure:"milter"`
 	Proxy           Proxy               `mapstructure:"proxy"`
 	Admin           Admin               `mapstructure:"admin"`
+	Review          Review              `mapstructure:"review"`
 	StateDir        string              `mapstructure:"state_dir"`
 	ModelsDir       string              `mapstructure:"models_dir"`
 	Categories      map[string]Category `mapstructure:"categories"`
@@ -35,25 +31,6 @@ type Log struct {
 	Format string     `mapstructure:"format"`
 }
 
-// Milter is the listener for Postfix.
-type Milter struct {
-	Listen     Address     `mapstructure:"listen"`
-	SocketMode fs.FileMode `mapstructure:"socket_mode"`
-}
-
-// Proxy is the listener for browsers, and its guards.
-type Proxy struct {
-	Listen            Address        `mapstructure:"listen"`
-	AllowClients      []netip.Prefix `mapstructure:"allow_clients"`
-	AllowDestinations []netip.Prefix `mapstructure:"allow_destinations"`
-	ConnectPorts      []uint16       `mapstructure:"connect_ports"`
-}
-
-// Admin is the listener for health checks and metrics.
-type Admin struct {
-	Listen Address `mapstructure:"listen"`
-}
-
 // Category is what the file says of a category. A nil threshold is the model's.
 type Category struct {
 	Enabled    bool     `mapstructure:"enabled"`
@@ -65,59 +42,19 @@ type Category struct {
 	Patterns   []string `mapstructure:"patterns"`
 }
 
-// Mail is the mail policy, and what to do when it cannot be applied.
-type Mail struct {
-	policy.Mail `mapstructure:",squash"`
-	OnError     policy.Action `mapstructure:"on_error"`
-	Timeout     time.Duration `mapstructure:"timeout"`
-}
-
-// Web is the web policy, and what to do when it cannot be applied.
-type Web struct {
-	policy.Web `mapstructure:",squash"`
-	OnError    policy.Action `mapstructure:"on_error"`
-	Timeout    time.Duration `mapstructure:"timeout"`
-}
-
-// Limits converts to extract.Limits. Its int64 fields are written as sizes.
-type Limits struct {
-	MessageSize int64 `mapstructure:"message_size"`
-	PageSize    int64 `mapstructure:"page_size"`
-	DecodedSize int64 `mapstructure:"decoded_size"`
-	Depth       int   `mapstructure:"depth"`
-	Parts       int   `mapstructure:"parts"`
-}
-
 // Default returns the settings that apply when there is no file.
 func Default() *Config {
-	holdOutgoing := func(category string) policy.MailRule {
-		return policy.MailRule{
-			Rule:       policy.Rule{Category: category, Action: policy.Hold},
-			Recipients: []string{"external"},
-		}
-	}
 	return &Config{
-		Log:    Log{Level: slog.LevelInfo, Format: "json"},
-		Milter: Milter{Listen: "127.0.0.1:8895", SocketMode: 0o660},
-		Proxy: Proxy{
-			Listen:       "127.0.0.1:3128",
-			AllowClients: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
-			ConnectPorts: []uint16{443},
-		},
-		Admin:     Admin{Listen: "127.0.0.1:8896"},
-		StateDir:  "/var/lib/filterd",
-		ModelsDir: "/etc/filterd/models",
-		Mail: Mail{
-			Mail:    policy.Mail{Rules: []policy.MailRule{holdOutgoing("in-confidence"), holdOutgoing(policy.Unscannable)}},
-			OnError: policy.Tempfail,
-			Timeout: time.Minute,
-		},
-		Web: Web{
-			Web:     policy.Web{Rules: []policy.WebRule{{Rule: policy.Rule{Category: "adult", Action: policy.Block}}}},
-			OnError: policy.Block,
-			Timeout: 30 * time.Second,
-		},
-		Limits:          Limits(extract.DefaultLimits()),
+		Log:             Log{Level: slog.LevelInfo, Format: "json"},
+		Milter:          defaultMilter(),
+		Proxy:           defaultProxy(),
+		Admin:           defaultAdmin(),
+		Review:          defaultReview(),
+		StateDir:        "/var/lib/filterd",
+		ModelsDir:       "/etc/filterd/models",
+		Mail:            defaultMail(),
+		Web:             defaultWeb(),
+		Limits:          defaultLimits(),
 		ShutdownTimeout: 30 * time.Second,
 	}
 }

@@ -33,7 +33,7 @@ func Parse(file string, data []byte) (*Config, error) {
 	if err := c.merge(settings); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	c.normalise(filepath.Dir(file))
+	c.normalise()
 	if err := c.check(); err != nil {
 		return nil, err
 	}
@@ -113,18 +113,16 @@ func (c *Config) merge(settings map[string]any) error {
 	})
 }
 
-func (c *Config) normalise(dir string) {
-	resolve := func(path string) string {
-		if path == "" || filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(dir, path)
+// resolve starts a relative path from the file's directory.
+func (s source) resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
 	}
-	c.StateDir, c.ModelsDir = resolve(c.StateDir), resolve(c.ModelsDir)
-	if network, path := c.Milter.Listen.Split(); network == "unix" {
-		c.Milter.Listen = Address(unixPrefix + resolve(path))
-	}
+	return filepath.Join(filepath.Dir(s.file), path)
+}
 
+func (c *Config) normalise() {
+	c.StateDir, c.ModelsDir = c.source.resolve(c.StateDir), c.source.resolve(c.ModelsDir)
 	c.Log.Format = strings.ToLower(c.Log.Format)
 	c.Mail.Monitor = c.Mail.Monitor || c.Monitor
 	c.Web.Monitor = c.Web.Monitor || c.Monitor

@@ -1,0 +1,7 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func newManualCommand() *cobra.Command {
+	return &cobra.Command{Use: "manual", Short: "Print the manual page"}
+}

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"io/fs"
+	"time"
+
+	"filterd/engine/policy"
+)
+
+// Milter is the listener for Postfix.
+type Milter struct {
+	Listen     Address     `mapstructure:"listen"`
+	SocketMode fs.FileMode `mapstructure:"socket_mode"`
+}
+
+// Mail is the mail policy, and what to do when it cannot be applied.
+type Mail struct {
+	policy.Mail `mapstructure:",squash"`
+	OnError     policy.Action `mapstructure:"on_error"`
+	Timeout     time.Duration `mapstructure:"timeout"`
+}
+
+func defaultMilter() Milter {
+	return Milter{Listen: "127.0.0.1:8895", SocketMode: 0o660}
+}
+
+func defaultMail() Mail {
+	var rules []policy.MailRule
+	for _, category := range []string{"in-confidence", policy.Unscannable} {
+		rules = append(rules, policy.MailRule{
+			Rule:       policy.Rule{Category: category, Action: policy.Hold},
+			Recipients: []string{"external"},
+		})
+	}
+	return Mail{Mail: policy.Mail{Rules: rules}, OnError: policy.Tempfail, Timeout: time.Minute}
+}
+
+// prepareMail resolves the mail settings' paths, and checks them.
+func (c *Config) prepareMail() error {
+	if network, path := c.Milter.Listen.Split(); network == "unix" {
+		c.Milter.Listen = Address(unixPrefix + c.source.resolve(path))
+	}
+	return oneOf(c.source, "mail.on_error", c.Mail.OnError, policy.Tempfail, policy.Accept)
+}
+
+// postfixPatience is the default of Postfix's milter_content_timeout.
+const postfixPatience = 300 * time.Second
+
+func (c *Config) warnOfMail(w *warnings) {
+	on := c.Milter.Listen != ""
+	w.when(on && len(c.Mail.InternalDomains) == 0, "mail.internal_domains is empty, so every recipient is external; list your own domains there")
+	w.when(on && c.Mail.Timeout >= postfixPatience, "mail.timeout is %v, but Postfix gives up after %v unless milter_content_timeout is raised", c.Mail.Timeout, postfixPatience)
+	w.when(on && c.Mail.Monitor, "mail rules only monitor: their actions are logged, not taken")
+	w.when(!c.Milter.Listen.IsLocal(), "the milter at %s takes connections from anyone; let only your mail servers reach it", c.Milter.Listen)
+}
