@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/aaaton/golem/v4/dicts/en v1.0.1
+	github.com/aaaton/golem/v4/dicts/it v1.0.1
 	github.com/agext/levenshtein v1.2.3
 	github.com/andybalholm/brotli v1.3.0
 	github.com/coreos/go-systemd/v22 v22.7.0

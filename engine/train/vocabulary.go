@@ -32,7 +32,7 @@ func (t *trainer) makeVocabulary() (err error) {
 
 	counts, common := t.countLemmas()
 	// The vectors of names are mostly noise, and the rest is prejudice.
-	maps.DeleteFunc(vectors, func(lemma string, _ []float64) bool { return !common[lemma] && t.dictionary.forms[lemma] == nil })
+	maps.DeleteFunc(vectors, func(lemma string, _ []float64) bool { return !common[lemma] && !t.dictionary.Has(lemma) })
 	centre(vectors)
 	// A word from one document teaches nothing, and may be somebody's name.
 	maps.DeleteFunc(counts, func(_ string, documents int) bool { return documents < 2 })
