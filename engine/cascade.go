@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"filterd/engine/internal/heavy"
 	"filterd/engine/internal/lexicon"
@@ -30,11 +31,14 @@ func (s *scan) cascade(d *detector, t *tally, hits []lexicon.Hit) {
 		ambiguous, settled []stretch
 		strongest          []lexicon.Hit
 		most               float64
-		marked             int32 = -1
+		marked, counted    int32 = -1, -1
 	)
+	windows := (s.text.Words() + salience.Window - 1) / salience.Window
+	t.work.Windows += windows
 	// A threshold of 0 takes in the windows with no marker too.
 	if escalate == 0 && len(s.tokens) > 0 {
 		ambiguous = []stretch{{0, len(s.tokens)}}
+		t.work.Escalated += windows
 	}
 	s.slider.Slide(hits, d.Model.weights, func(window []lexicon.Hit, evidence float64) {
 		if evidence > most {
@@ -46,19 +50,46 @@ func (s *scan) cascade(d *detector, t *tally, hits []lexicon.Hit) {
 			marked = s.markSentences(t, window, marked)
 		case evidence >= escalate:
 			ambiguous = s.widen(ambiguous, window)
+			if step := window[len(window)-1].Word / salience.Window; step > counted && escalate > 0 {
+				counted = step
+				t.work.Escalated++
+			}
 		}
 	})
 
 	light := curve.Score(most)
+	t.light = max(t.light, light)
 	if len(settled) > 0 {
 		score := max(certainBand+(1-certainBand)*light, d.Thresholds.FlagAt)
 		t.offer(Flagged, Light, score, func() string { return d.explainLight(light, strongest) })
 	} else {
 		t.offer(Clean, Light, clearedBand*light, nil)
 	}
+	if len(ambiguous) == 0 {
+		return
+	}
+	if !d.Model.file.HasHeavyStage() {
+		s.leaveUnsure(d, t, hits, ambiguous, strongest, light)
+		return
+	}
+	began := time.Now()
 	for _, st := range subtract(ambiguous, settled) {
 		s.escalate(d, t, st, clearedBand*light)
 	}
+	t.work.Heavy += time.Since(began)
+}
+
+// leaveUnsure answers for a model that is only a list of markers, and so has
+// nothing to settle an ambiguous window with.
+func (s *scan) leaveUnsure(d *detector, t *tally, hits []lexicon.Hit, ambiguous []stretch, strongest []lexicon.Hit, light float64) {
+	if len(strongest) == 0 {
+		return
+	}
+	s.markSentences(t, slices.DeleteFunc(slices.Clone(hits), func(hit lexicon.Hit) bool {
+		return !slices.ContainsFunc(ambiguous, func(st stretch) bool { return st.first <= int(hit.First) && int(hit.First) < st.end })
+	}), -1)
+	score := d.Thresholds.UnsureAt + (d.Thresholds.FlagAt-d.Thresholds.UnsureAt)*light
+	t.offer(Unsure, Light, score, func() string { return d.explainLight(light, strongest) })
 }
 
 // escalate runs the heavy stage, whose score will not be less than floor.

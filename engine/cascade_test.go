@@ -183,7 +183,7 @@ func TestScansShareNothing(t *testing.T) {
 		want := scanText(t, listEngine(t, birds(t)), text)
 		group.Go(func() {
 			for range 50 {
-				if got := scanText(t, e, text); !reflect.DeepEqual(got, want) {
+				if got := scanText(t, e, text); !reflect.DeepEqual(untimed(got), untimed(want)) {
 					t.Errorf("got %+v, want %+v", got, want)
 					return
 				}
@@ -191,4 +191,49 @@ func TestScansShareNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func untimed(result engine.Result) engine.Result {
+	for name, finding := range result.Categories {
+		finding.Work.Heavy = 0
+		result.Categories[name] = finding
+	}
+	return result
+}
+
+func TestWorkCountsWindows(t *testing.T) {
+	f := scanText(t, listEngine(t, birds(t)), filler(25)+"Herons and plovers fly. "+filler(20)).Categories["birds"]
+	if f.Work.Windows != 5 || f.Work.Escalated != 1 || f.LightScore < 0.2 || f.LightScore > 0.95 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestListOfMarkersLeavesAmbiguousWindowsUnsure(t *testing.T) {
+	full := modeltest.Birds()
+	e := listEngine(t, categoryOf(t, &model.Model{Thresholds: full.Thresholds, Markers: full.Markers, Curve: full.Curve}))
+	for text, want := range map[string]engine.Verdict{
+		"Herons nest.": engine.Clean, "Herons and plovers nest.": engine.Unsure, "Heron, plover, curlew, egret.": engine.Flagged,
+	} {
+		if f := scanText(t, e, text).Categories["birds"]; f.Verdict != want || (len(f.Spans) == 0) != (want == engine.Clean) {
+			t.Errorf("%s: got %+v", text, f)
+		}
+	}
+}
+
+func TestProfileAgreesWithScan(t *testing.T) {
+	const nest = "The heron and the plover nest here."
+	e, text := listEngine(t, birds(t)), filler(30)+nest+" "+filler(450)
+	points, err := e.Profile(t.Context(), "birds", text)
+	if err != nil || len(points) != 481 {
+		t.Fatalf("got %d points, %v", len(points), err)
+	}
+	f, p := scanText(t, e, text).Categories["birds"], points[30]
+	if text[p.Start:p.End] != nest || p.Heavy != f.Score || p.Mark != f.Score || p.Light != f.LightScore || !p.Escalated {
+		t.Errorf("got %+v for %+v", p, f)
+	}
+	for _, p := range []engine.Point{points[0], points[480]} {
+		if p.Escalated || p.Light != 0 || p.Mark >= 0.5 || p.Heavy == 0 {
+			t.Errorf("ordinary text: got %+v", p)
+		}
+	}
 }

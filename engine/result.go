@@ -1,5 +1,7 @@
 package engine
 
+import "time"
+
 // Verdict is the judgement of a document, as a whole or in one category.
 type Verdict string
 
@@ -49,6 +51,9 @@ type Finding struct {
 	// Score runs from 0 to 1 and ranks documents, whichever stage decided.
 	Score float64 `json:"score"`
 	Stage Stage   `json:"stage"`
+	// LightScore is that of the strongest window, which escalate_at and
+	// certain_at apply to.
+	LightScore float64 `json:"light_score"`
 	// Model is the version of the model, or of the phrase list, that judged.
 	Model string `json:"model"`
 	// Spans are the passages behind an unsure or flagged verdict.
@@ -56,6 +61,28 @@ type Finding struct {
 	// Why explains an unsure or flagged verdict to a person. Like Spans it
 	// quotes the document, so it must stay out of logs and replies.
 	Why string `json:"why,omitempty"`
+	// Markings are the protective markings found, the highest first.
+	Markings []Marking `json:"markings,omitempty"`
+	// Work is what the judgement cost.
+	Work Work `json:"-"`
+}
+
+// Marking is a protective marking.
+type Marking struct {
+	Scheme string `json:"scheme"`
+	// Level is the scheme's own name for it, and Rank its place on the scale
+	// that all schemes share.
+	Level string `json:"level"`
+	Rank  string `json:"rank"`
+}
+
+// Work counts what a model did with a document.
+type Work struct {
+	// Windows counts the text in steps of 100 words, and Escalated the steps in
+	// which a window ended that went to the heavy stage.
+	Windows, Escalated int
+	// Heavy is the time spent in that stage.
+	Heavy time.Duration
 }
 
 // Span is a passage, as UTF-8 byte offsets into the text of a part.

@@ -13,6 +13,8 @@ const maxSpans = 1000
 type tally struct {
 	best  Finding
 	marks []mark
+	light float64
+	work  Work
 }
 
 type mark struct{ part, start, end int }
@@ -41,6 +43,7 @@ func (t *tally) mark(part, start, end int) {
 func (t *tally) finding(doc Document, version string) Finding {
 	f := t.best
 	f.Verdict, f.Stage, f.Model = cmp.Or(f.Verdict, Clean), cmp.Or(f.Stage, Light), version
+	f.LightScore, f.Work = t.light, t.work
 
 	slices.SortFunc(t.marks, func(a, b mark) int { return cmp.Or(a.part-b.part, a.start-b.start) })
 	for i := 0; i < len(t.marks); {

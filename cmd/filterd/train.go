@@ -25,16 +25,10 @@ document a line, such as {"text": "...", "labels": ["NAME"]}.
 The same files and options always give the same model.`,
 		Example: "  filterd train --category tenders --benign ordinary.jsonl examples.jsonl",
 	}
-	options := train.DefaultOptions()
+	options := trainingFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Category, "category", "", "learn the label `NAME`")
 	output := flags.StringP("output", "o", "", "write the model to `FILE` (default NAME.model)")
-	flags.StringArrayVar(&options.Benign, "benign", nil, "learn from the ordinary text in `CORPUS`, and limit false alarms on it (repeatable)")
-	flags.StringArrayVar(&options.Calibrate, "calibrate", nil, "limit false alarms on the ordinary text in `CORPUS`, but do not learn from it (repeatable)")
-	flags.Float64Var(&options.FalseAlarms, "false-alarms", options.FalseAlarms, "flag at most this `SHARE` of each corpus of ordinary text")
-	flags.IntVar(&options.MinDocuments, "min-documents", options.MinDocuments, "make a marker only of what `N` or more examples hold")
-	flags.StringVar(&options.Hints, "hints", "", "read cues and neutral words from the YAML `FILE`")
-	flags.StringVar(&options.Vectors, "vectors", "", "extend what is learned to similar words, with the GloVe text `FILE`")
 
 	cmd.RunE = func(cmd *cobra.Command, corpora []string) error {
 		if options.Category == "" {
@@ -61,7 +55,7 @@ The same files and options always give the same model.`,
 		defer stop()
 		draw, finish := progress(cmd, "training "+options.Category)
 		options.Corpora, options.Progress = corpora, draw
-		result, err := train.Run(ctx, options)
+		result, err := train.Run(ctx, *options)
 		finish()
 		if err != nil {
 			return err
@@ -76,6 +70,19 @@ The same files and options always give the same model.`,
 		return err
 	}
 	return cmd
+}
+
+// trainingFlags adds the flags that say how to train, which eval shares.
+func trainingFlags(cmd *cobra.Command) *train.Options {
+	options, flags := train.DefaultOptions(), cmd.Flags()
+	flags.StringArrayVar(&options.Benign, "benign", nil, "learn from the ordinary text in `CORPUS`, and limit false alarms on it (repeatable)")
+	flags.StringArrayVar(&options.Calibrate, "calibrate", nil, "limit false alarms on the ordinary text in `CORPUS`, but do not learn from it (repeatable)")
+	flags.Float64Var(&options.FalseAlarms, "false-alarms", options.FalseAlarms, "flag at most this `SHARE` of each corpus of ordinary text")
+	flags.IntVar(&options.MinDocuments, "min-documents", options.MinDocuments, "make a marker only of what `N` or more examples hold")
+	flags.StringVar(&options.Hints, "hints", "", "read cues and neutral words from the YAML `FILE`")
+	flags.StringVar(&options.Vectors, "vectors", "", "extend what is learned to similar words, with the GloVe text `FILE`")
+	flags.StringSliceVar(&options.Without, "without", nil, "leave out `PARTS`, to measure what they add: cassandra, ngrams, clusters, crf")
+	return &options
 }
 
 // progress draws a bar on standard error, from the first step on. Finish ends

@@ -36,6 +36,10 @@ type Options struct {
 	// be flagged.
 	FalseAlarms float64
 
+	// Without names parts to leave out, so that what they add can be measured:
+	// cassandra, ngrams, clusters or crf.
+	Without []string
+
 	// Keep, if set, chooses the records to use. Cross-validation leaves a fold
 	// out with it.
 	Keep func(corpus.Record) bool

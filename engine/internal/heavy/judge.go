@@ -112,3 +112,39 @@ func (s *Scorer) terms(w *Scratch, p Passage) []string {
 	}
 	return terms
 }
+
+// SentenceScores is how one sentence fares.
+type SentenceScores struct {
+	Sentence
+	// Score and Delta are those of the strongest passage that holds it.
+	Score, Delta float64
+	// Mark is the highest marking threshold at which Judge would mark it.
+	Mark float64
+}
+
+// Profile scores each sentence of the tokens first to end.
+func (s *Scorer) Profile(w *Scratch, text *Text, first, end int) []SentenceScores {
+	var (
+		scores []SentenceScores
+		marked []bool
+	)
+	s.Passages(w, text, first, end, func(p Passage) {
+		if scores == nil {
+			scores, marked = make([]SentenceScores, len(w.Sentences)), make([]bool, len(w.Sentences))
+			s.chainParagraphs(w)
+		}
+		w.Cluster(&p)
+		score := Logistic(p.LogOdds(s.model.Join))
+		clear(marked[p.First:p.End])
+		w.mark(marked, p)
+		for i := p.First; i < p.End; i++ {
+			if score >= scores[i].Score {
+				scores[i].Sentence, scores[i].Score, scores[i].Delta = w.Sentences[i], score, p.Delta
+			}
+			if marked[i] {
+				scores[i].Mark = max(scores[i].Mark, score)
+			}
+		}
+	})
+	return scores
+}

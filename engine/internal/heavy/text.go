@@ -23,13 +23,27 @@ type Text struct {
 	// tagged is set at the first token of each sentence that has its tags.
 	tagged []bool
 	words  []string
+	// count is one more than the number of words, once they are counted.
+	count int
 }
 
 // Reset points t at other tokens, and keeps its memory.
 func (t *Text) Reset(tagger *tagger.Tagger, source string, tokens []token.Token) {
 	t.tagger, t.Source, t.Tokens = tagger, source, tokens
-	t.tagged = t.tagged[:0]
+	t.tagged, t.count = t.tagged[:0], 0
 	clear(t.words[:cap(t.words)])
+}
+
+// Words returns the number of tokens that are words.
+func (t *Text) Words() int {
+	if t.count == 0 {
+		count := 1
+		for i := range t.Tokens {
+			count += int(t.Tokens[i].Flags & token.Word)
+		}
+		t.count = count
+	}
+	return t.count - 1
 }
 
 // TagAll tags every sentence, after which t is safe for concurrent use.

@@ -14,7 +14,9 @@ import (
 
 // Model is everything needed to judge text in one category.
 type Model struct {
-	Category   string     `json:"category"`
+	Category string `json:"category"`
+	// Language is a two-letter code. If empty, it is English.
+	Language   string     `json:"language,omitempty"`
 	Thresholds Thresholds `json:"thresholds"`
 	// Data and Options record how the model was made.
 	Data    []Source `json:"data"`
@@ -117,6 +119,10 @@ type Join struct {
 	Clustering float64 `json:"clustering"`
 }
 
+// HasHeavyStage is false for a model that is only a list of markers. Its
+// ambiguous windows stay unsure.
+func (m *Model) HasHeavyStage() bool { return len(m.Vocabulary.Lemmas) > 0 }
+
 // check makes sure that scoring with m cannot index out of range.
 func (m *Model) check() error {
 	v, c, t := &m.Vocabulary, &m.Chain.CRF, m.Thresholds
@@ -128,6 +134,8 @@ func (m *Model) check() error {
 		return errors.New("its thresholds are out of order")
 	case m.Curve.Half <= 0 || m.Curve.Slope <= 0 || slices.ContainsFunc(m.Markers, func(k Marker) bool { return k.Weight < 0 }):
 		return errors.New("its light score does not rise with its markers")
+	case !m.HasHeavyStage() && len(v.Cues)+len(v.Salient)+len(m.Passage.Pairs) == 0:
+		return nil
 	case len(v.Cues) > MaxCues || slices.ContainsFunc(v.Salient, outside(len(v.Lemmas))):
 		return errors.New("its vocabulary is inconsistent")
 	case len(m.Passage.Weights) != v.Symbols()+len(m.Passage.Pairs) ||

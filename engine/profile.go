@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/lexicon"
+	"filterd/engine/internal/token"
+)
+
+// Point is how one sentence of a text fares in each stage.
+type Point struct {
+	// Start and End are UTF-8 byte offsets.
+	Start, End int
+	// Light is the score of the strongest window whose markers reach the sentence.
+	Light float64
+	// Heavy is the score of the strongest passage that holds it, and Delta is
+	// CASSANDRA's indicator there. Both are given even if it is not escalated.
+	Heavy, Delta float64
+	// Escalated is set if the light stage passes it on, or flags it.
+	Escalated bool
+	// Mark is the highest unsure_at at which the heavy stage would mark it.
+	Mark float64
+}
+
+// Profile follows a category's model along a text, for plots and measurements.
+// It is far slower than Scan. A category with no model has no profile.
+func (e *Engine) Profile(ctx context.Context, category, text string) ([]Point, error) {
+	index := slices.IndexFunc(e.detectors, func(d detector) bool { return d.Name == category })
+	if index < 0 {
+		return nil, fmt.Errorf("%q is not an enabled category", category)
+	}
+	d := &e.detectors[index]
+	if d.Model == nil || len(text) > token.MaxText {
+		return nil, nil
+	}
+	s := &scan{Engine: e, tokens: token.All(text)}
+	s.text.Reset(e.tagger, text, s.tokens)
+
+	var (
+		points []Point
+		starts []int
+	)
+	for first := 0; first < len(s.tokens); first = s.text.SentenceEnd(first) {
+		starts = append(starts, first)
+		points = append(points, Point{Start: int(s.tokens[first].Start), End: int(s.tokens[s.text.SentenceEnd(first)-1].End)})
+	}
+	s.profileLight(d, markerGroup(index), points, starts)
+	if !d.Model.file.HasHeavyStage() {
+		return points, nil
+	}
+	// Steps that overlap by half let ctx end the work, and lose no passage.
+	const step = 400
+	for i := 0; i < len(points); i += step / 2 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		last := min(i+step, len(points)) - 1
+		for _, scores := range d.Model.scorer.Profile(&s.scratch, &s.text, starts[i], s.text.SentenceEnd(starts[last])) {
+			points[sort.Search(len(points), func(j int) bool { return points[j].Start >= scores.Start })].raise(scores)
+		}
+		if last == len(points)-1 {
+			break
+		}
+	}
+	return points, nil
+}
+
+func (p *Point) raise(scores heavy.SentenceScores) {
+	if scores.Score >= p.Heavy {
+		p.Heavy, p.Delta = scores.Score, scores.Delta
+	}
+	p.Mark = max(p.Mark, scores.Mark)
+}
+
+// profileLight fills Light and Escalated. Starts holds each point's first token.
+func (s *scan) profileLight(d *detector, group int32, points []Point, starts []int) {
+	within := func(first, end int) []Point {
+		return points[sort.SearchInts(starts, s.text.SentenceStart(first)):sort.SearchInts(starts, end)]
+	}
+	hits := slices.DeleteFunc(s.lexicon.Find(nil, s.tokens), func(hit lexicon.Hit) bool { return hit.Group != group })
+	var passed []stretch
+	if d.Thresholds.EscalateAt == 0 && len(s.tokens) > 0 {
+		passed = []stretch{{0, len(s.tokens)}}
+	}
+	s.slider.Slide(hits, d.Model.weights, func(window []lexicon.Hit, evidence float64) {
+		score := d.Model.file.Curve.Score(evidence)
+		reached := within(int(window[0].First), int(window[len(window)-1].Last)+1)
+		for i := range reached {
+			reached[i].Light = max(reached[i].Light, score)
+		}
+		if score >= d.Thresholds.EscalateAt {
+			passed = s.widen(passed, window)
+		}
+	})
+	for _, st := range passed {
+		reached := within(st.first, st.end)
+		for i := range reached {
+			reached[i].Escalated = true
+		}
+	}
+}
