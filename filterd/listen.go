@@ -14,17 +14,17 @@ import (
 
 // Addrs are the addresses in use. That of a listener that is off is nil.
 type Addrs struct {
-	Milter, Proxy, Admin net.Addr
+	Milter, Proxy, ICAP, Admin net.Addr
 }
 
 // listeners holds nil for one that is turned off.
 type listeners struct {
-	milter, proxy, admin net.Listener
+	milter, proxy, icap, admin net.Listener
 }
 
 func openListeners(c *config.Config) (listeners, error) {
 	var faults []error
-	open := func(key string, address config.Address) net.Listener {
+	open := func(key string, address config.Address, balancers []netip.Prefix) net.Listener {
 		listener, err := listen(address, c.Milter.SocketMode)
 		if errors.Is(err, syscall.EADDRINUSE) {
 			err = fmt.Errorf("%w; stop the program that has it, or choose another", err)
@@ -32,12 +32,13 @@ func openListeners(c *config.Config) (listeners, error) {
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", key, err))
 		}
-		return listener
+		return behind(balancers, listener)
 	}
 	l := listeners{
-		milter: open("milter.listen", c.Milter.Listen),
-		proxy:  open("proxy.listen", c.Proxy.Listen),
-		admin:  open("admin.listen", c.Admin.Listen),
+		milter: open("milter.listen", c.Milter.Listen, nil),
+		proxy:  open("proxy.listen", c.Proxy.Listen, c.Proxy.Balancers),
+		icap:   open("proxy.icap.listen", c.Proxy.ICAP.Listen, c.Proxy.ICAP.Balancers),
+		admin:  open("admin.listen", c.Admin.Listen, nil),
 	}
 	if len(faults) > 0 {
 		l.close()
@@ -86,7 +87,7 @@ func removeStaleSocket(path string) error {
 }
 
 func (l listeners) close() {
-	for _, listener := range []net.Listener{l.milter, l.proxy, l.admin} {
+	for _, listener := range []net.Listener{l.milter, l.proxy, l.icap, l.admin} {
 		if listener != nil {
 			listener.Close()
 		}
@@ -100,13 +101,13 @@ func (l listeners) addrs() Addrs {
 		}
 		return listener.Addr()
 	}
-	return Addrs{Milter: addr(l.milter), Proxy: addr(l.proxy), Admin: addr(l.admin)}
+	return Addrs{Milter: addr(l.milter), Proxy: addr(l.proxy), ICAP: addr(l.icap), Admin: addr(l.admin)}
 }
 
 // tcp lists the addresses that the proxy must never forward to.
 func (a Addrs) tcp() []netip.AddrPort {
 	var all []netip.AddrPort
-	for _, addr := range []net.Addr{a.Milter, a.Proxy, a.Admin} {
+	for _, addr := range []net.Addr{a.Milter, a.Proxy, a.ICAP, a.Admin} {
 		if tcp, ok := addr.(*net.TCPAddr); ok {
 			all = append(all, netip.AddrPortFrom(tcp.AddrPort().Addr().Unmap(), uint16(tcp.Port)))
 		}

@@ -187,10 +187,13 @@ func (r *reloader) complain(err error) {
 // fixedSettings returns the settings that only a restart can change.
 func fixedSettings(c *config.Config) map[string]string {
 	return map[string]string{
-		"milter.listen":      string(c.Milter.Listen),
-		"milter.socket_mode": fmt.Sprintf("%04o", c.Milter.SocketMode),
-		"proxy.listen":       string(c.Proxy.Listen),
-		"admin.listen":       string(c.Admin.Listen),
-		"log.format":         c.Log.Format,
+		"milter.listen":        string(c.Milter.Listen),
+		"milter.socket_mode":   fmt.Sprintf("%04o", c.Milter.SocketMode),
+		"proxy.listen":         string(c.Proxy.Listen),
+		"proxy.balancers":      fmt.Sprint(c.Proxy.Balancers),
+		"proxy.icap.listen":    string(c.Proxy.ICAP.Listen),
+		"proxy.icap.balancers": fmt.Sprint(c.Proxy.ICAP.Balancers),
+		"admin.listen":         string(c.Admin.Listen),
+		"log.format":           c.Log.Format,
 	}
 }

@@ -22,15 +22,25 @@ type Decision struct {
 	// QueueID is set for mail, and Host for the web.
 	QueueID, Host string
 	Client        netip.Addr
+	// User is the name that the client authenticated with, if it did.
+	User string
+	// Upload is set if the decision is on the body of a web request, not on a page.
+	Upload bool
 	// Result is zero if nothing was scanned; then NotInspected or Err says why.
 	Result  engine.Result
 	Outcome Outcome
 	// NotInspected is a short fixed word, such as "tunnel".
 	NotInspected string
 	// Err never quotes the message or page.
-	Err     error
-	Elapsed time.Duration
+	Err error
+	// Elapsed runs from arrival to decision. Extracting and Scanning are the
+	// parts of it spent on finding the text and on scoring it.
+	Elapsed, Extracting, Scanning time.Duration
 }
+
+// Overloaded is the NotInspected word for an item that was turned away because
+// too much work was already in hand.
+const Overloaded = "overloaded"
 
 // NewID returns a reference short enough to read out over the telephone.
 func NewID() string {

@@ -6,8 +6,8 @@ import (
 )
 
 func (c *Config) checkListeners() error {
-	keys := []string{"milter.listen", "proxy.listen", "admin.listen"}
-	addresses := []Address{c.Milter.Listen, c.Proxy.Listen, c.Admin.Listen}
+	keys := []string{"milter.listen", "proxy.listen", "proxy.icap.listen", "admin.listen"}
+	addresses := []Address{c.Milter.Listen, c.Proxy.Listen, c.Proxy.ICAP.Listen, c.Admin.Listen}
 	for i, address := range addresses {
 		if network, _ := address.Split(); network == "unix" && keys[i] != "milter.listen" {
 			return c.source.errorf(keys[i], "only the milter can listen on a unix socket; write HOST:PORT")

@@ -15,6 +15,19 @@ type Proxy struct {
 	AllowClients      []netip.Prefix `mapstructure:"allow_clients"`
 	AllowDestinations []netip.Prefix `mapstructure:"allow_destinations"`
 	ConnectPorts      []uint16       `mapstructure:"connect_ports"`
+	Balancers         []netip.Prefix `mapstructure:"balancers"`
+	ICAP              ICAP           `mapstructure:"icap"`
+}
+
+// ICAP is the listener for another proxy, such as Squid.
+type ICAP struct {
+	Listen       Address        `mapstructure:"listen"`
+	AllowClients []netip.Prefix `mapstructure:"allow_clients"`
+	Balancers    []netip.Prefix `mapstructure:"balancers"`
+}
+
+func loopback() []netip.Prefix {
+	return []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
 }
 
 // Web is the web policy, and what to do when it cannot be applied.
@@ -27,7 +40,8 @@ type Web struct {
 func defaultProxy() Proxy {
 	return Proxy{
 		Listen:       "127.0.0.1:3128",
-		AllowClients: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
+		AllowClients: loopback(),
+		ICAP:         ICAP{AllowClients: loopback()},
 		ConnectPorts: []uint16{443},
 	}
 }

@@ -1,0 +1,56 @@
+// Package browsertest runs a headless Chromium for a test. It can reach
+// loopback addresses only.
+package browsertest
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// patience bounds a whole test. It matters only when that is failing.
+const patience = 3 * time.Minute
+
+// Start runs Chromium until the test ends, and returns a tab for chromedp's
+// actions. It skips the test on a machine that has none, except in CI.
+func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Context {
+	t.Helper()
+	all := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(Require(t, "chromium")),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		chromedp.WSURLReadTimeout(patience),
+	)
+	if os.Geteuid() == 0 {
+		all = append(all, chromedp.NoSandbox) // Chromium refuses root otherwise.
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(all, options...)...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("cannot start Chromium: %v", err)
+	}
+	return ctx
+}
+
+// Require returns the path of a program that the test needs. If there is none
+// it skips the test, except in CI.
+func Require(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatalf("this test needs %s installed", program)
+	} else if err != nil {
+		t.Skipf("this test needs %s installed", program)
+	}
+	return path
+}
