@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"encoding/hex"
+	"iter"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -16,17 +17,30 @@ func jsonText(text []byte) string {
 }
 
 func (p *paragraphs) addJSON(text []byte) {
-	var value []byte
-	for len(text) > 0 {
-		var between []byte
-		between, text, _ = bytes.Cut(text, []byte(`"`))
-		switch between = bytes.Trim(between, "{}[]:, \t\r\n"); string(between) {
-		case "true", "false", "null":
-		default:
-			p.add(between)
-		}
-		value, text = cutJSONString(value[:0], text)
+	for value := range jsonValues(text) {
 		p.add(value)
+	}
+}
+
+// jsonValues yields keys, values and any words between them. Each is valid only
+// until the next.
+func jsonValues(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var value []byte
+		for len(text) > 0 {
+			var between []byte
+			between, text, _ = bytes.Cut(text, []byte(`"`))
+			switch between = bytes.Trim(between, "{}[]:, \t\r\n"); string(between) {
+			case "", "true", "false", "null":
+			default:
+				if !yield(between) {
+					return
+				}
+			}
+			if value, text = cutJSONString(value[:0], text); !yield(value) {
+				return
+			}
+		}
 	}
 }
 

@@ -50,6 +50,7 @@ func (r *reader) message(at place, raw []byte, saved bool) {
 	if len(fields.types) > 0 {
 		m.charset = fields.types[0].Token("charset")
 	}
+	m.keepFields(at, header)
 	isNote := saved && !surveyHeader(header).sent
 	for name, value := range header.Fields() {
 		switch {

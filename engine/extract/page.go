@@ -3,6 +3,7 @@ package extract
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"filterd/engine"
@@ -25,6 +26,10 @@ func Page(ctx context.Context, header http.Header, body []byte, limits Limits) e
 				c.charset = label
 			}
 		}
+		if name := (&mail{reader: r}).fileName(dispositionOf(header)); name != "" {
+			s, c.attached = s.slot(partName(name, "")), true
+			c.formats |= formatOfName(name)
+		}
 		c.shown = c.formats&^formatPlain != 0
 		c.data = r.decompress(s, header.Values("Content-Encoding"), body)
 		c.sniff = c.formats == 0
@@ -45,6 +50,23 @@ func IsText(contentType string) bool {
 		}
 	}
 	return len(types) == 0
+}
+
+// IsDocument reports whether a response with this Content-Type is a download
+// that Page may be able to read: a document, a message, an archive, or a file
+// that the server does not describe.
+func IsDocument(contentType string) bool {
+	return slices.ContainsFunc(mediaTypes(contentType), func(mediaType string) bool {
+		family, subtype, _ := strings.Cut(mediaType, "/")
+		switch strings.TrimPrefix(subtype, "x-") {
+		case "pdf", "rtf", "msword", "ms-tnef", "ics", "mbox", "zip", "zip-compressed", "gzip", "tar", "gtar", "compressed-tar",
+			"octet-stream", "download", "force-download", "binary":
+			return true
+		}
+		return family == "message" || slices.ContainsFunc([]string{
+			"vnd.openxmlformats-", "vnd.oasis.opendocument.", "vnd.ms-word", "vnd.ms-excel", "vnd.ms-powerpoint", "vnd.ms-outlook", "vnd.ms-tnef",
+		}, func(prefix string) bool { return strings.HasPrefix(subtype, prefix) })
+	})
 }
 
 func isScript(mediaType string) bool {

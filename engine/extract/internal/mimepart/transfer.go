@@ -26,6 +26,24 @@ func DecodeBase64(body []byte) (data, footer []byte) {
 	return appendBase64(data[:0], body), footer
 }
 
+// DecodeAnyBase64 decodes text that is nothing but base64, in either alphabet
+// and with or without padding.
+func DecodeAnyBase64(text []byte) (data []byte, ok bool) {
+	encoding := base64.RawStdEncoding
+	if bytes.ContainsAny(text, "-_") {
+		encoding = base64.RawURLEncoding
+	}
+	data, err := encoding.AppendDecode(nil, bytes.TrimRight(text, "="))
+	return data, err == nil
+}
+
+// DecodeFormValue undoes the encoding of an HTML form, and keeps whatever is
+// not a valid escape as it stands.
+func DecodeFormValue(value []byte) []byte {
+	value = bytes.ReplaceAll(value, []byte("+"), []byte(" "))
+	return appendUnescaped(value[:0], value, '%')
+}
+
 // isProse tells writing from damaged base64, where half the letters are
 // capitals, or where there are no spaces between them.
 func isProse(s []byte) bool {
