@@ -31,8 +31,14 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
-// programVersion is the tag or commit that go build stamped into the binary.
+// version is set by the linker when a package is built.
+var version string
+
+// programVersion falls back on the tag or commit that go build stamps in.
 func programVersion() string {
+	if version != "" {
+		return version
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
