@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"maps"
 	"math"
 	"os"
 	"slices"
@@ -64,17 +63,20 @@ func (d *daemon) reporter(service string) func(policy.Decision) {
 
 func decisionLevel(d policy.Decision) slog.Level {
 	switch {
-	case d.Err != nil:
+	case d.Err != nil, d.NotInspected == policy.Overloaded:
 		return slog.LevelWarn
 	// Pictures, scripts and redirects would drown the pages that they belong to.
 	case d.Outcome.Action == policy.Allow && d.Outcome.Monitored.Action == "" && isRoutine(d.NotInspected):
+		return slog.LevelDebug
+	// A browser sends its credentials only once it has been asked.
+	case d.NotInspected == "unauthenticated":
 		return slog.LevelDebug
 	}
 	return slog.LevelInfo
 }
 
 func isRoutine(notInspected string) bool {
-	return notInspected == "content-type" || notInspected == "no-body"
+	return notInspected == "content-type" || notInspected == "no-body" || notInspected == "inspected-tunnel"
 }
 
 // decisionFields names each field that is logged, and never passes on a whole
@@ -92,6 +94,10 @@ func decisionFields(service string, d policy.Decision) []slog.Attr {
 	add("host", d.Host)
 	if d.Client.IsValid() {
 		add("client", d.Client.String())
+	}
+	add("user", d.User)
+	if d.Upload {
+		fields = append(fields, slog.Bool("upload", true))
 	}
 	add("verdict", string(d.Result.Verdict))
 
@@ -129,9 +135,9 @@ func decisionFields(service string, d policy.Decision) []slog.Attr {
 // worstCategory ranks by verdict, then by score, then by name.
 func worstCategory(result engine.Result) (name string) {
 	var worst engine.Finding
-	for _, candidate := range slices.Sorted(maps.Keys(result.Categories)) {
-		finding := result.Categories[candidate]
-		if name == "" || !worst.Verdict.AtLeast(finding.Verdict) || finding.Verdict == worst.Verdict && finding.Score > worst.Score {
+	for candidate, finding := range result.Categories {
+		higher := finding.Score > worst.Score || finding.Score == worst.Score && candidate < name
+		if name == "" || !worst.Verdict.AtLeast(finding.Verdict) || finding.Verdict == worst.Verdict && higher {
 			name, worst = candidate, finding
 		}
 	}

@@ -1,6 +1,8 @@
 package filterd
 
 import (
+	"time"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -16,8 +18,9 @@ type metrics struct {
 
 	decisions, monitored, findings    *prometheus.CounterVec
 	unscannable, notInspected, errors *prometheus.CounterVec
+	windows, escalated                *prometheus.CounterVec
 	reloads                           *prometheus.CounterVec
-	elapsed                           *prometheus.HistogramVec
+	elapsed, stages                   *prometheus.HistogramVec
 	models                            *prometheus.GaugeVec
 	stale                             prometheus.Gauge
 }
@@ -30,6 +33,11 @@ func newMetrics() *metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
+	histogram := func(name, help string, labels ...string) *prometheus.HistogramVec {
+		// From a sixteenth of a millisecond to a minute.
+		buckets := prometheus.ExponentialBuckets(0.0000625, 4, 11)
+		return factory.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	}
 	m := &metrics{
 		registry:     registry,
 		decisions:    counter("decisions_total", "Messages and requests, by the action taken.", "service", "action"),
@@ -39,10 +47,10 @@ func newMetrics() *metrics {
 		notInspected: counter("not_inspected_total", "Messages and requests decided without a scan.", "service", "reason"),
 		errors:       counter("errors_total", "Decisions that met an error or a timeout.", "service"),
 		reloads:      counter("reloads_total", "Changes to the configuration or models.", "result"),
-		elapsed: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "decision_seconds", Help: "Time taken to decide on what was scanned.",
-			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
-		}, []string{"service"}),
+		windows:      counter("windows_total", "Text scored by each model, in steps of 100 words.", "service", "category"),
+		escalated:    counter("escalated_windows_total", "The steps that went on to the heavy stage.", "service", "category"),
+		elapsed:      histogram("decision_seconds", "Time taken to decide on what was scanned.", "service"),
+		stages:       histogram("stage_seconds", "Time that an item spent in each stage that it reached.", "service", "stage"),
 		models: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "model_info", Help: "The models in use.",
 		}, []string{"category", "version"}),
@@ -53,8 +61,10 @@ func newMetrics() *metrics {
 	// An alert on an increase misses the first event of a series born with it.
 	m.reloads.WithLabelValues("ok")
 	m.reloads.WithLabelValues("failed")
-	m.errors.WithLabelValues("mail")
-	m.errors.WithLabelValues("web")
+	for _, service := range []string{"mail", "web", "icap"} {
+		m.errors.WithLabelValues(service)
+		m.notInspected.WithLabelValues(service, policy.Overloaded)
+	}
 	return m
 }
 
@@ -72,8 +82,14 @@ func (m *metrics) count(service string, d policy.Decision) {
 	if action := d.Outcome.Monitored.Action; action != "" {
 		m.monitored.WithLabelValues(service, string(action)).Inc()
 	}
+	var heavy time.Duration
 	for name, finding := range d.Result.Categories {
 		m.findings.WithLabelValues(service, name, string(finding.Verdict), string(finding.Stage)).Inc()
+		if work := finding.Work; work.Windows > 0 {
+			m.windows.WithLabelValues(service, name).Add(float64(work.Windows))
+			m.escalated.WithLabelValues(service, name).Add(float64(work.Escalated))
+			heavy += work.Heavy
+		}
 	}
 	for _, reason := range unscannableReasons(d.Result) {
 		m.unscannable.WithLabelValues(service, reason).Inc()
@@ -86,5 +102,14 @@ func (m *metrics) count(service string, d policy.Decision) {
 	}
 	if d.Result.Verdict != "" {
 		m.elapsed.WithLabelValues(service).Observe(d.Elapsed.Seconds())
+		m.timeStage(service, "extract", d.Extracting)
+		m.timeStage(service, string(engine.Light), d.Scanning-heavy)
+		m.timeStage(service, string(engine.Heavy), heavy)
+	}
+}
+
+func (m *metrics) timeStage(service, stage string, spent time.Duration) {
+	if spent > 0 {
+		m.stages.WithLabelValues(service, stage).Observe(spent.Seconds())
 	}
 }
