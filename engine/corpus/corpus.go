@@ -21,6 +21,8 @@ type Record struct {
 	// ID is the record's own, or else its file and line.
 	ID   string
 	Text string
+	// Lang is the language's code, such as "en", if the record gives one.
+	Lang string
 	// Labels are the categories that it belongs to; none means benign.
 	Labels []string
 	// Judged are the categories whose label is known; nil means all.
@@ -99,6 +101,7 @@ func parse(line []byte) (Record, error) {
 	var raw struct {
 		ID             json.RawMessage
 		Text           *string
+		Lang           string
 		Labels, Judged []string
 		Spans          []struct {
 			Start, End *int
@@ -116,7 +119,7 @@ func parse(line []byte) (Record, error) {
 	if raw.Text == nil {
 		return Record{}, errors.New(`"text" is missing or null; put the document there`)
 	}
-	record := Record{Text: *raw.Text, Labels: raw.Labels, Judged: raw.Judged}
+	record := Record{Text: *raw.Text, Lang: raw.Lang, Labels: raw.Labels, Judged: raw.Judged}
 	for _, s := range raw.Spans {
 		if s.Start == nil || s.End == nil {
 			return Record{}, errors.New(`a span lacks "start" or "end"; give both, as UTF-8 byte offsets`)
@@ -150,4 +153,21 @@ func (r Record) SpansOf(category string) ([]Span, error) {
 		spans = append(spans, s)
 	}
 	return spans, nil
+}
+
+// Label is what a record says of one category.
+type Label struct {
+	// Judged is false if the record says nothing of it.
+	Judged, Positive bool
+	// Spans is empty in a positive record if the place is not known.
+	Spans []Span
+}
+
+// Label returns what the record says of a category, whose name may be in any case.
+func (r Record) Label(category string) (Label, error) {
+	spans, err := r.SpansOf(category)
+	isCategory := func(label string) bool { return strings.EqualFold(label, category) }
+	positive := len(spans) > 0 || slices.ContainsFunc(r.Labels, isCategory)
+	judged := positive || r.Judged == nil || slices.ContainsFunc(r.Judged, isCategory)
+	return Label{judged, positive, spans}, err
 }

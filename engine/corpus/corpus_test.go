@@ -64,7 +64,7 @@ func read(t *testing.T, name, content string) (records []corpus.Record, failure 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := []corpus.Record{
 		{ID: "a", Text: "Café walrus", Labels: []string{"x"}, Judged: []string{"x", "y"}, Spans: []corpus.Span{{Start: 6, End: 12, Label: "x"}}},
-		{ID: "b", Text: "One\r\ntwo 😀"},
+		{ID: "b", Text: "One\r\ntwo 😀", Lang: "en"},
 	}
 	crlf := strings.ReplaceAll(both, "\n", "\r\n")
 	for name, content := range map[string]string{
@@ -188,5 +188,24 @@ func TestSpansOf(t *testing.T) {
 	record.Labels, record.Spans = nil, []corpus.Span{bare}
 	if _, err := record.SpansOf("x"); !strings.Contains(fmt.Sprint(err), "span 6-12 has no category") {
 		t.Errorf("no label anywhere: got %v", err)
+	}
+}
+
+func TestLabel(t *testing.T) {
+	span := []corpus.Span{{Start: 0, End: 1, Label: "x"}}
+	for line, want := range map[string]corpus.Label{
+		`{"text": "a", "lang": "it"}`:                                                  {Judged: true},
+		`{"text": "a", "lang": "it", "judged": ["y"]}`:                                 {},
+		`{"text": "a", "lang": "it", "judged": ["X"], "labels": ["y"]}`:                {Judged: true},
+		`{"text": "a", "lang": "it", "judged": [], "labels": ["X"]}`:                   {Judged: true, Positive: true},
+		`{"text": "a", "lang": "it", "spans": [{"start": 0, "end": 1, "label": "x"}]}`: {Judged: true, Positive: true, Spans: span},
+	} {
+		records, err := read(t, "c.jsonl", line)
+		if err != nil || records[0].Lang != "it" {
+			t.Fatalf("%s: got %+v, %v", line, records, err)
+		}
+		if got, err := records[0].Label("x"); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", line, got, err)
+		}
 	}
 }
