@@ -171,3 +171,10 @@ func (r Record) Label(category string) (Label, error) {
 	judged := positive || r.Judged == nil || slices.ContainsFunc(r.Judged, isCategory)
 	return Label{judged, positive, spans}, err
 }
+
+// Covers reports whether a range of bytes overlaps the category's text, which
+// is the whole of a positive record that has no spans.
+func (l Label) Covers(start, end int) bool {
+	return l.Positive && len(l.Spans) == 0 ||
+		slices.ContainsFunc(l.Spans, func(s Span) bool { return s.Start < end && start < s.End })
+}

@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"filterd/engine"
+	"filterd/engine/internal/ranking"
+)
+
+// Wish is what thresholds must achieve, by document.
+type Wish struct {
+	// FalseAlarms is the greatest share of the negatives to flag; 1 is no limit.
+	FalseAlarms float64
+	// Recall and Precision are the least to reach; 0 is no limit.
+	Recall, Precision float64
+}
+
+func (w Wish) limited() bool { return w.FalseAlarms < 1 || w.Precision > 0 }
+
+// withinLimits leaves recall aside. Flagging nothing has no precision.
+func (w Wish) withinLimits(c ranking.Counts) bool {
+	return !(c.FalseAlarmRate() > w.FalseAlarms) && (w.Precision == 0 || c.Precision() >= w.Precision)
+}
+
+func (w Wish) met(c ranking.Counts) bool { return w.withinLimits(c) && !(c.Recall() < w.Recall) }
+
+// Tuning is a set of thresholds, and what they did to the examples.
+type Tuning struct {
+	Thresholds engine.Thresholds
+	Outcomes   []Outcome
+}
+
+// Tune finds thresholds that meet a wish: those that find the most within its
+// limits or, if it names only a recall, raise the fewest false alarms. The light
+// stage is changed only if flag_at alone cannot do it.
+func Tune(ctx context.Context, category engine.Category, examples []Example, wish Wish) (before, after Tuning, err error) {
+	if err := wish.check(category, examples); err != nil {
+		return before, after, err
+	}
+	try := func(t engine.Thresholds) (Tuning, error) {
+		category.Thresholds = t
+		judge, err := Cascade(category)
+		if err != nil {
+			return Tuning{}, err
+		}
+		outcomes, err := judge.run(ctx, examples, false)
+		return Tuning{t, outcomes}, err
+	}
+	if before, err = try(category.Thresholds); err != nil {
+		return before, after, err
+	}
+	bestRecall := -1.0
+	for _, gate := range gates(before.Thresholds) {
+		gated := before
+		if gate != before.Thresholds {
+			if gated, err = try(gate); err != nil {
+				return before, after, err
+			}
+		}
+		choices := choicesOf(gated)
+		for _, c := range choices {
+			if wish.withinLimits(c.Counts) && c.Recall() > bestRecall {
+				bestRecall = c.Recall()
+			}
+		}
+		choices = slices.DeleteFunc(choices, func(c choice) bool { return !wish.met(c.Counts) })
+		if len(choices) == 0 {
+			continue
+		}
+		gate.FlagAt = slices.MinFunc(choices, wish.order(gate.FlagAt)).flagAt
+		gate.UnsureAt = min(gate.UnsureAt, gate.FlagAt)
+		// What is reported is a scan at the new thresholds, and not a forecast.
+		if after, err = try(gate); err != nil || wish.met(countsOf(Tabulate(after.Outcomes))) {
+			return before, after, err
+		}
+	}
+	if bestRecall >= 0 && bestRecall < wish.Recall {
+		return before, after, fmt.Errorf("no thresholds meet the wish: the best recall to be had is %.3f; wish for less, or train a better model", math.Floor(bestRecall*1000)/1000)
+	}
+	return before, after, errors.New("no thresholds meet the wish: too many negatives score highest, or match a phrase or pattern; see them with filterd eval")
+}
+
+func (w Wish) check(category engine.Category, examples []Example) error {
+	switch {
+	case category.Model == nil:
+		return fmt.Errorf("the category %s has no model, and so no thresholds to tune", category.Name)
+	case (w.Recall > 0 || w.Precision > 0) && !slices.ContainsFunc(examples, func(e Example) bool { return e.Positive }):
+		return fmt.Errorf("no document is labelled %q, so recall and precision cannot be measured; add some that are", category.Name)
+	case w.limited() && !slices.ContainsFunc(examples, func(e Example) bool { return !e.Positive }):
+		return fmt.Errorf("every document is labelled %q, so false alarms cannot be measured; add ordinary text", category.Name)
+	}
+	return nil
+}
+
+// gates lists the light stage's settings to try, the least changed first.
+func gates(t engine.Thresholds) []engine.Thresholds {
+	var all []engine.Thresholds
+	for _, escalateAt := range slices.Compact([]float64{t.EscalateAt, t.EscalateAt / 2, t.EscalateAt / 8, 0}) {
+		for _, certainAt := range slices.Compact([]float64{t.CertainAt, 1}) {
+			all = append(all, engine.Thresholds{EscalateAt: escalateAt, CertainAt: certainAt, UnsureAt: t.UnsureAt, FlagAt: t.FlagAt})
+		}
+	}
+	return all
+}
+
+func countsOf(t Table) (c ranking.Counts) {
+	c.Add(true, float64(t.Positive.Flagged), float64(t.Negative.Flagged))
+	c.Add(false, float64(t.Positive.Unsure+t.Positive.Clean), float64(t.Negative.Unsure+t.Negative.Clean))
+	return c
+}
+
+// choice is a flag_at, and what it would flag.
+type choice struct {
+	flagAt float64
+	ranking.Counts
+}
+
+// lowestFlag is where the scores of the heavy stage end, and those of cleared
+// text begin.
+const lowestFlag = 0.001
+
+func choicesOf(t Tuning) []choice {
+	// An item of no weight makes a choice of flagging no heavy score at all.
+	items := []ranking.Item{{Score: 1}}
+	for _, o := range t.Outcomes {
+		score := lowestFlag
+		if o.Stage == engine.Heavy {
+			score = max(score, o.Score)
+		} else if o.Verdict == engine.Flagged {
+			score = 1
+		}
+		items = append(items, ranking.One(score, o.Positive, 0))
+	}
+	ranked := ranking.New(append(items, ranking.Item{Score: lowestFlag}))
+	var choices []choice
+	for score, counts := range ranked.Cuts() {
+		if n := len(choices) - 1; n >= 0 {
+			choices[n].flagAt = between(score, choices[n].flagAt, t.Thresholds.FlagAt)
+		}
+		choices = append(choices, choice{score, counts})
+	}
+	return choices[:len(choices)-1]
+}
+
+// between returns a number above low and up to high: the preferred one, or else
+// a short one near the middle, which leaves room on both sides.
+func between(low, high, preferred float64) float64 {
+	if low < preferred && preferred <= high {
+		return preferred
+	}
+	for scale := 100.0; scale < 1e15; scale *= 10 {
+		if x := math.Round((low+high)/2*scale) / scale; low < x && x < high {
+			return x
+		}
+	}
+	return high
+}
+
+// order puts the best choice first. With no positives there is nothing to gain
+// by flagging more, so the least change is best.
+func (w Wish) order(flagAt float64) func(a, b choice) int {
+	return func(a, b choice) int {
+		found, alarms := cmp.Compare(b.Hits, a.Hits), cmp.Compare(a.FalseAlarms, b.FalseAlarms)
+		change := cmp.Compare(math.Abs(a.flagAt-flagAt), math.Abs(b.flagAt-flagAt))
+		switch {
+		case a.Hits+a.Misses == 0:
+			return change
+		case w.limited():
+			return cmp.Or(found, alarms, change)
+		case a.FalseAlarms+a.Passes == 0:
+			return change
+		}
+		return cmp.Or(alarms, found, change)
+	}
+}
