@@ -52,6 +52,7 @@ func withTestDefaults(yaml string) string {
 		`proxy: {listen: "127.0.0.1:0", allow_destinations: 127.0.0.1}`,
 		`admin: {listen: "127.0.0.1:0"}`,
 		`models_dir: models`,
+		`state_dir: state`,
 	} {
 		if key, _, _ := strings.Cut(line, " "); !strings.Contains("\n"+yaml, "\n"+key) {
 			yaml = line + "\n" + yaml

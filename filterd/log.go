@@ -55,6 +55,7 @@ func (d *daemon) announce(message string, s, old *Snapshot) {
 func (d *daemon) reporter(service string) func(policy.Decision) {
 	return func(decision policy.Decision) {
 		d.metrics.count(service, decision)
+		d.remember(service, decision)
 		if level := decisionLevel(decision); d.log.Enabled(context.Background(), level) {
 			d.log.LogAttrs(context.Background(), level, "decision", decisionFields(service, decision)...)
 		}

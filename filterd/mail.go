@@ -6,6 +6,6 @@ func (d *daemon) milterSettings(s *Snapshot) milter.Settings {
 	c := s.config
 	return milter.Settings{
 		Scanner: s.engine, Policy: c.Mail.Mail, Limits: s.Limits(),
-		Timeout: c.Mail.Timeout, OnError: c.Mail.OnError,
+		Timeout: c.Mail.Timeout, OnError: c.Mail.OnError, Desk: d.newDesk(s),
 	}
 }

@@ -195,5 +195,8 @@ func fixedSettings(c *config.Config) map[string]string {
 		"proxy.icap.balancers": fmt.Sprint(c.Proxy.ICAP.Balancers),
 		"admin.listen":         string(c.Admin.Listen),
 		"log.format":           c.Log.Format,
+		"admin.tls":            fmt.Sprint(c.Admin.TLS.Cert != ""),
+		"state_dir":            c.StateDir,
+		"review.database":      c.Review.DescribeDatabase(),
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"filterd/filterd/internal/store"
 	"filterd/filterd/internal/watch"
 	"filterd/milter"
 	"filterd/proxy"
@@ -46,6 +47,9 @@ type daemon struct {
 	log     *slog.Logger
 	level   slog.LevelVar
 	metrics *metrics
+
+	store   *store.Store
+	history *store.Recorder
 }
 
 // running is a snapshot, and the same in the form that each front end takes.
@@ -82,6 +86,11 @@ func Serve(ctx context.Context, options Options) error {
 
 	d := &daemon{addrs: listeners.addrs(), fixed: fixedSettings(snapshot.config), metrics: newMetrics()}
 	d.log = newLogger(options.Log, snapshot.config.Log.Format, &d.level)
+	closeStore, err := d.openStore(ctx, snapshot)
+	if err != nil {
+		return err
+	}
+	defer closeStore()
 	d.publish(snapshot)
 	if options.Logging != nil {
 		options.Logging(d.log)
@@ -110,8 +119,12 @@ func Serve(ctx context.Context, options Options) error {
 		r.run(ctx, options.Reload)
 		return nil
 	})
+	group.Go(func() error {
+		d.keepDesk(ctx)
+		return nil
+	})
 
-	d.log.Info("listening", "milter", describeAddr(d.addrs.Milter), "proxy", describeAddr(d.addrs.Proxy), "admin", describeAddr(d.addrs.Admin))
+	d.log.Info("listening", "milter", describeAddr(d.addrs.Milter), "proxy", describeAddr(d.addrs.Proxy), "icap", describeAddr(d.addrs.ICAP), "admin", describeAddr(d.addrs.Admin))
 	if options.Ready != nil {
 		options.Ready(d.addrs)
 	}

@@ -18,7 +18,10 @@ func (s *Server) decide(msg *message) policy.Decision {
 	decision := policy.Decision{ID: policy.NewID()}
 	if msg.err == nil && !msg.forged.excessive() {
 		msg.fail(s.safely(func() {
-			if decision.Result, msg.err = s.scanInTime(msg); msg.err == nil {
+			if s.released(msg) {
+				decision.NotInspected = "released"
+				decision.Outcome.Match = policy.Match{Action: policy.Accept, Rule: "review.pass"}
+			} else if decision.Result, msg.err = s.scanInTime(msg); msg.err == nil {
 				decision.Outcome = msg.settings.Policy.Decide(decision.Result, msg.envelope)
 			}
 		}))
@@ -79,8 +82,10 @@ func (s *Server) scanInTime(msg *message) (engine.Result, error) {
 // scan owns msg.raw, as it may outlast the connection.
 func (s *Server) scan(ctx context.Context, msg *message) (engine.Result, error) {
 	document := extract.Message(ctx, msg.raw.Bytes(), msg.settings.Limits)
-	s.buffers.put(msg.raw)
-	msg.raw = nil
+	if !msg.settings.Policy.Reviews() {
+		s.buffers.put(msg.raw)
+		msg.raw = nil
+	}
 	if err := ctx.Err(); err != nil {
 		return engine.Result{}, err
 	}

@@ -20,10 +20,14 @@ type forgeries struct {
 	total, headerSize int64
 }
 
+func isOurs(name string) bool {
+	return len(name) >= len(headerPrefix) && strings.EqualFold(name[:len(headerPrefix)], headerPrefix)
+}
+
 // note is called for every header, forged or not.
 func (f *forgeries) note(name, value string) {
 	f.headerSize += int64(len(name) + len(":") + len(value) + len("\r\n"))
-	if f.excessive() || len(name) < len(headerPrefix) || !strings.EqualFold(name[:len(headerPrefix)], headerPrefix) {
+	if f.excessive() || !isOurs(name) {
 		return
 	}
 	if f.counts == nil {

@@ -22,7 +22,12 @@ const (
 type message struct {
 	settings Settings
 	envelope policy.Envelope
-	phase    phase
+	// given is the envelope to release the message with: see asGiven.
+	given policy.Envelope
+	// indivisible is set if Postfix might fail to remove some recipient.
+	indivisible bool
+	pass        string
+	phase       phase
 	// raw is the header and body, cut at Limits.MessageSize if tooLarge.
 	raw      *bytes.Buffer
 	tooLarge bool
@@ -51,6 +56,12 @@ func (m *message) advance(to phase) {
 // addHeader takes a value that is folded with bare line feeds.
 func (m *message) addHeader(name, value string) {
 	m.forged.note(name, value)
+	if isOurs(name) {
+		if m.pass == "" && strings.EqualFold(name, PassHeader) {
+			m.pass = strings.TrimSpace(value)
+		}
+		return
+	}
 	m.addString(name)
 	m.addString(":")
 	for line := range strings.SplitSeq(value, "\n") {

@@ -10,7 +10,7 @@ import (
 const (
 	// The body is never replaced: a milter that dies halfway through that can
 	// leave Postfix with a corrupt queue file.
-	neededActions = gomilter.OptAddHeader | gomilter.OptChangeHeader | gomilter.OptQuarantine
+	neededActions = gomilter.OptAddHeader | gomilter.OptChangeHeader | gomilter.OptQuarantine | gomilter.OptRemoveRcpt
 
 	// MAIL is answered, so that Postfix sends it at once and Shutdown knows of
 	// the message.

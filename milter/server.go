@@ -26,6 +26,8 @@ type Settings struct {
 	// OnError is the action after an internal error or a timeout: Accept, or
 	// else Tempfail.
 	OnError policy.Action
+	// Desk takes the mail of review rules. Without one, that mail is deferred.
+	Desk Desk
 }
 
 // Server speaks the milter protocol. It trusts its peers with the envelope, so

@@ -8,6 +8,8 @@ import (
 	"net/textproto"
 
 	gomilter "github.com/emersion/go-milter"
+
+	"filterd/engine/policy"
 )
 
 // session takes go-milter's callbacks for one connection. It gives no verdict
@@ -46,12 +48,18 @@ func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Respon
 	// The macro is the address that Postfix made of that.
 	s.message.envelope.Sender = cmp.Or(takeMacro(m, macroSender), sender)
 	s.message.envelope.User = takeMacro(m, macroUser)
+	s.message.given.Sender, _ = asGiven(sender, s.message.envelope.Sender)
+	s.message.given.User = s.message.envelope.User
 	return s.proceed(gomilter.OptNoMailReply)
 }
 
 func (s *session) RcptTo(recipient string, m *gomilter.Modifier) (gomilter.Response, error) {
 	s.collect(inEnvelope, func(msg *message) {
-		msg.envelope.Recipients = append(msg.envelope.Recipients, cmp.Or(takeMacro(m, macroRecipient), recipient))
+		resolved := cmp.Or(takeMacro(m, macroRecipient), recipient)
+		given, plain := asGiven(recipient, resolved)
+		msg.envelope.Recipients = append(msg.envelope.Recipients, resolved)
+		msg.given.Recipients = append(msg.given.Recipients, given)
+		msg.indivisible = msg.indivisible || !plain
 	})
 	return s.proceed(gomilter.OptNoRcptReply)
 }
@@ -86,7 +94,14 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 
 	decision := s.server.decide(msg)
 	decision.QueueID, decision.Client = takeMacro(m, macroQueueID), s.client
+	var taken handover
+	if decision.Outcome.Action == policy.Review {
+		taken = s.server.handOver(msg, &decision)
+	}
 	s.server.safely(func() { s.server.report(decision) })
+	if decision.Outcome.Action == policy.Review {
+		return s.withdraw(taken, decision, &msg.forged, m)
+	}
 	return s.carryOut(decision, &msg.forged, m)
 }
 

@@ -24,6 +24,7 @@ milter: {listen: "127.0.0.1:0"}
 proxy: {listen: "127.0.0.1:0", allow_destinations: 127.0.0.1}
 admin: {listen: "127.0.0.1:0"}
 models_dir: ""
+state_dir: state
 categories: {secret: {phrases: violet walrus}, adult: {enabled: false}, in-confidence: {enabled: false}}
 mail: {rules: {category: secret, action: reject}}
 `

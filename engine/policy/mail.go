@@ -51,6 +51,36 @@ func (m Mail) Decide(result engine.Result, envelope Envelope) Outcome {
 	return r.outcome()
 }
 
+// Reviews reports whether any rule sends mail to review.
+func (m Mail) Reviews() bool {
+	return slices.ContainsFunc(m.Rules, m.reviews)
+}
+
+func (m Mail) reviews(rule MailRule) bool {
+	return rule.Action == Review && !rule.Monitor && !m.Monitor
+}
+
+// Split follows a decision to review. It returns the indexes of the recipients
+// that fall under a review rule, and the action that is left for the others.
+func (m Mail) Split(result engine.Result, envelope Envelope) (reviewed []int, rest Action) {
+	for i := range envelope.Recipients {
+		one := envelope
+		one.Recipients = envelope.Recipients[i : i+1]
+		if slices.ContainsFunc(m.Rules, func(rule MailRule) bool {
+			return m.reviews(rule) && rule.firesOn(result) && m.applies(rule, one)
+		}) {
+			reviewed = append(reviewed, i)
+		}
+	}
+	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), m.reviews)
+	return reviewed, m.Decide(result, envelope).Action
+}
+
+// Internal reports whether mail for the address stays in the internal domains.
+func (m Mail) Internal(address string) bool {
+	return !m.selects([]string{"external"}, nil, address)
+}
+
 func (m Mail) applies(rule MailRule, envelope Envelope) bool {
 	isUser := func(user string) bool { return strings.EqualFold(user, envelope.User) }
 	isRecipient := func(address string) bool { return m.selects(rule.Recipients, rule.ExceptRecipients, address) }

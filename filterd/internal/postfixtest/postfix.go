@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -65,6 +66,8 @@ type Options struct {
 	MainCF string
 	// Chroot jails the services that talk to milters, as Debian does.
 	Chroot bool
+	// SMTP, if set, is a loopback HOST:PORT on which Postfix takes mail too.
+	SMTP string
 }
 
 // Postfix is a running instance.
@@ -96,7 +99,11 @@ func Start(t testing.TB, options Options) *Postfix {
 		check(t, os.Chmod(p.path(name), 0o755))
 	}
 	p.configure(t, "main.cf", fmt.Sprintf(mainCF, dir, p.sink.port)+options.MainCF+"\n")
-	p.configure(t, "master.cf", fmt.Sprintf(masterCF, chroot))
+	services := fmt.Sprintf(masterCF, chroot)
+	if options.SMTP != "" {
+		services += fmt.Sprintf("%s inet n - %s - - smtpd\n", options.SMTP, chroot)
+	}
+	p.configure(t, "master.cf", services)
 	p.Run(t, "postfix", "check") // This makes the queue's folders.
 	p.startMaster(t)
 	return p
@@ -249,6 +256,13 @@ func (p *Postfix) Delivered(t testing.TB, queueID string) Delivery {
 		return found
 	})
 	return delivery
+}
+
+// Deliveries returns all that has reached the sink, in order of arrival.
+func (p *Postfix) Deliveries() []Delivery {
+	p.sink.mu.Lock()
+	defer p.sink.mu.Unlock()
+	return slices.Clone(p.sink.all)
 }
 
 func await(t testing.TB, what string, happened func() bool) {

@@ -13,6 +13,7 @@ import (
 
 // Delivery is a message as the next server received it.
 type Delivery struct {
+	Sender     string
 	Recipients []string
 	// Message is exact, but for the Received header that Postfix put on top.
 	Message []byte
@@ -24,6 +25,7 @@ type sink struct {
 
 	mu        sync.Mutex
 	byQueueID map[string]Delivery
+	all       []Delivery
 }
 
 var (
@@ -52,6 +54,7 @@ func startSink(t testing.TB) *sink {
 func (s *sink) serve(conn net.Conn) {
 	defer conn.Close()
 	in := bufio.NewReader(conn)
+	var sender string
 	var recipients []string
 	for reply := "220 sink.example.test"; ; {
 		io.WriteString(conn, reply+"\r\n")
@@ -65,7 +68,7 @@ func (s *sink) serve(conn net.Conn) {
 			// Without these Postfix would re-encode or bounce some mail.
 			reply = "250-sink.example.test\r\n250-8BITMIME\r\n250 SMTPUTF8"
 		case "MAIL":
-			recipients = nil
+			sender, recipients = line[strings.Index(line, "<")+1:strings.Index(line, ">")], nil
 		case "RCPT":
 			recipients = append(recipients, line[strings.Index(line, "<")+1:strings.LastIndex(line, ">")])
 		case "DATA":
@@ -74,7 +77,7 @@ func (s *sink) serve(conn net.Conn) {
 			if err != nil {
 				return
 			}
-			s.keep(recipients, message)
+			s.keep(sender, recipients, message)
 		case "QUIT":
 			reply = "221 bye"
 		}
@@ -93,12 +96,13 @@ func readData(in *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func (s *sink) keep(recipients []string, message []byte) {
+func (s *sink) keep(sender string, recipients []string, message []byte) {
 	received := ownReceived.Find(message)
 	if id := receivedID.FindSubmatch(received); id != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.byQueueID[string(id[1])] = Delivery{Recipients: recipients, Message: message[len(received):]}
+		delivery := Delivery{Sender: sender, Recipients: recipients, Message: message[len(received):]}
+		s.byQueueID[string(id[1])], s.all = delivery, append(s.all, delivery)
 	}
 }
 

@@ -1,0 +1,73 @@
+// Package review takes mail in for reviewers, and carries out their decisions.
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"filterd/engine"
+	"filterd/engine/extract"
+	"filterd/engine/policy"
+	"filterd/filterd/internal/config"
+	"filterd/filterd/internal/store"
+)
+
+// Desk is the store, seen under one snapshot of the configuration.
+type Desk struct {
+	Store  *store.Store
+	Config *config.Config
+	Engine *engine.Engine
+}
+
+// Take stores a message durably.
+func (d *Desk) Take(ctx context.Context, decision policy.Decision, envelope policy.Envelope, raw []byte) error {
+	if len(envelope.Recipients) == 0 {
+		return errors.New("the mail server named no recipient, so it could never be released")
+	}
+	m := store.Mail{
+		ID: decision.ID, QueueID: decision.QueueID, TakenAt: time.Now(),
+		Sender: envelope.Sender, Recipients: envelope.Recipients, User: envelope.User, Subject: d.subject(ctx, raw),
+		Rule: decision.Outcome.Rule, Category: decision.Outcome.Category,
+	}
+	return d.Store.Add(ctx, m, store.Content{Raw: raw, Result: decision.Result}, d.Config.Review.NotifySender && d.CanWriteTo(m.Sender))
+}
+
+// Purge deletes what has been kept for as long as the settings ask.
+func (d *Desk) Purge(ctx context.Context) error {
+	r := d.Config.Review
+	return d.Store.Purge(ctx, time.Now(), store.Retention{Decided: r.KeepDecided, History: r.KeepHistory, Audit: r.KeepAudit})
+}
+
+// CanWriteTo reports whether a sender may get notices and returned mail. An
+// outside address may be forged, and would learn what the filter looks for.
+func (d *Desk) CanWriteTo(sender string) bool {
+	return sender != "" && d.Config.Mail.Internal(sender)
+}
+
+func (d *Desk) extract(ctx context.Context, raw []byte) engine.Document {
+	return extract.Message(ctx, raw, extract.Limits(d.Config.Limits))
+}
+
+// subject returns one line, short enough for a list.
+func (d *Desk) subject(ctx context.Context, raw []byte) string {
+	header, _ := cutHeader(raw)
+	for _, part := range d.extract(ctx, header).Parts {
+		if part.Name == "subject" {
+			line := strings.Join(strings.Fields(part.Text), " ")
+			return strings.ToValidUTF8(line[:min(len(line), 300)], "")
+		}
+	}
+	return ""
+}
+
+// cutHeader splits a message as the milter gave it, with CRLF line ends.
+func cutHeader(raw []byte) (header, body []byte) {
+	if body, ok := bytes.CutPrefix(raw, []byte("\r\n")); ok {
+		return nil, body
+	}
+	header, body, _ = bytes.Cut(raw, []byte("\r\n\r\n"))
+	return header, body
+}

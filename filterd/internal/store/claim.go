@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"filterd/engine"
+)
+
+// Claim gives the holder of a token the sole right to decide on a waiting
+// message, or extends that right. It lapses by itself, so that a crash leaves
+// the message waiting.
+func (s *Store) Claim(ctx context.Context, id, token string, until time.Time) (bool, error) {
+	return s.exec(ctx, "UPDATE mail SET claim = $1, claim_until = $2 WHERE id = $3 AND state = 'waiting' AND (claim = $1 OR claim_until < $4)",
+		token, until, id, time.Now())
+}
+
+// Unclaim leaves a message waiting after a decision failed, and records why.
+func (s *Store) Unclaim(ctx context.Context, token string, why Event) error {
+	return s.write(ctx, func(t *tx) {
+		t.exec("UPDATE mail SET claim = '', claim_until = 0 WHERE id = $1 AND claim = $2", why.MailID, token)
+		t.audit(why)
+	})
+}
+
+// Ruling is a decision that has been carried out.
+type Ruling struct {
+	State    State
+	Note     string
+	Upheld   map[string]bool
+	Redacted []engine.Span
+}
+
+// Decide records a ruling on a claimed message, along with its audit event.
+func (s *Store) Decide(ctx context.Context, token string, r Ruling, e Event) error {
+	var changed int64
+	err := s.write(ctx, func(t *tx) {
+		changed = t.exec(`UPDATE mail SET state = $1, decided_at = $2, decided_by = $3, note = $4, upheld = $5, claim = '', claim_until = 0, notice_due = 0
+			WHERE id = $6 AND claim = $7`, string(r.State), time.Now(), e.Who, r.Note, string(t.json(r.Upheld)), e.MailID, token)
+		if changed > 0 && len(r.Redacted) > 0 {
+			t.exec("INSERT INTO redactions VALUES ($1, $2)", e.MailID, t.json(r.Redacted))
+		}
+		t.audit(e)
+	})
+	if err == nil && changed == 0 {
+		return errors.New("the claim on the message lapsed, and someone else took it up")
+	}
+	return err
+}
+
+// AddPass makes a pass live. The store holds only digests, so reading it gives
+// nobody a pass.
+func (s *Store) AddPass(ctx context.Context, digest string, until time.Time) error {
+	_, err := s.exec(ctx, "INSERT INTO passes (digest, expires_at) VALUES ($1, $2)", digest, until)
+	return err
+}
+
+// ShowPass reports whether a pass is live, and notes that a milter has seen it.
+func (s *Store) ShowPass(ctx context.Context, digest string) (bool, error) {
+	return s.exec(ctx, "UPDATE passes SET seen = 1 WHERE digest = $1 AND expires_at > $2", digest, time.Now())
+}
+
+// RetirePass ends a pass, and reports whether a milter saw it.
+func (s *Store) RetirePass(ctx context.Context, digest string) (seen bool, err error) {
+	err = s.write(ctx, func(t *tx) {
+		seen = t.exec("DELETE FROM passes WHERE digest = $1 AND seen = 1", digest) > 0
+		t.exec("DELETE FROM passes WHERE digest = $1", digest)
+	})
+	return seen, err
+}

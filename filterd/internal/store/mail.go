@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"filterd/engine"
+)
+
+// State is how far a message has come.
+type State string
+
+// The states. All but the first are final.
+const (
+	Waiting   State = "waiting"
+	Released  State = "released"
+	Redacted  State = "redacted"
+	Returned  State = "returned"
+	Discarded State = "discarded"
+)
+
+// Mail is a message without its content. Its JSON is that of `filterd review`.
+type Mail struct {
+	// ID is the reference of the decision that took the message.
+	ID         string    `json:"id"`
+	QueueID    string    `json:"queue_id"`
+	State      State     `json:"state"`
+	TakenAt    time.Time `json:"taken_at"`
+	Sender     string    `json:"sender"`
+	Recipients []string  `json:"recipients"`
+	User       string    `json:"user,omitempty"`
+	Subject    string    `json:"subject"`
+	Size       int64     `json:"size"`
+	Rule       string    `json:"rule"`
+	Category   string    `json:"category"`
+	Scores     Scores    `json:"-"`
+	// ClaimedUntil is set while a decision is being carried out, and stays set if
+	// that was cut short.
+	ClaimedUntil time.Time `json:"claimed_until,omitzero"`
+	DecidedAt    time.Time `json:"decided_at,omitzero"`
+	DecidedBy    string    `json:"decided_by,omitempty"`
+	Note         string    `json:"note,omitempty"`
+	// Upheld says, of each category that found something, whether it was right.
+	Upheld map[string]bool `json:"upheld,omitempty"`
+}
+
+const mailColumns = `id, queue_id, state, taken_at, sender, recipients, login, subject, size, rule, category,
+	scores, claim_until, decided_at, decided_by, note, upheld`
+
+func mailFields(m *Mail) []any {
+	return []any{&m.ID, &m.QueueID, &m.State, timeColumn(&m.TakenAt), &m.Sender, linesColumn(&m.Recipients), &m.User, &m.Subject, &m.Size, &m.Rule, &m.Category,
+		jsonColumn(&m.Scores), timeColumn(&m.ClaimedUntil), timeColumn(&m.DecidedAt), &m.DecidedBy, &m.Note, jsonColumn(&m.Upheld)}
+}
+
+// Content is a message, and what was found in it when it was taken.
+type Content struct {
+	Raw    []byte
+	Result engine.Result
+	// Redacted holds the passages that a reviewer took out.
+	Redacted []engine.Span
+}
+
+// Add returns once the message is on disk. With notify, a notice falls due.
+func (s *Store) Add(ctx context.Context, m Mail, c Content, notify bool) error {
+	recipients := strings.Join(m.Recipients, "\n")
+	search := strings.ToLower(strings.Join([]string{m.ID, m.QueueID, m.Sender, recipients, m.User, m.Subject, m.Rule, m.Category}, "\n"))
+	return s.write(ctx, func(t *tx) {
+		t.exec(`INSERT INTO mail (id, queue_id, taken_at, sender, recipients, login, subject, size, rule, category, scores, search, notice_due)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+			m.ID, m.QueueID, m.TakenAt, []byte(m.Sender), []byte(recipients), m.User, m.Subject, len(c.Raw), m.Rule, m.Category,
+			string(t.json(ScoresOf(c.Result))), search, notify)
+		t.exec("INSERT INTO contents VALUES ($1, $2, $3)", m.ID, t.json(c.Result), c.Raw)
+	})
+}
+
+// Mail finds a message by its id.
+func (s *Store) Mail(ctx context.Context, id string) (Mail, error) {
+	return first(collect(ctx, s, mailFields, "SELECT "+mailColumns+" FROM mail WHERE id = $1", id))
+}
+
+// Content returns the content of a message.
+func (s *Store) Content(ctx context.Context, id string) (Content, error) {
+	return first(collect(ctx, s, func(c *Content) []any { return []any{&c.Raw, jsonColumn(&c.Result), jsonColumn(&c.Redacted)} },
+		"SELECT raw, result, COALESCE(passages, 'null') FROM contents LEFT JOIN redactions USING (id) WHERE id = $1", id))
+}
+
+// Query selects waiting mail, oldest first, or else decided mail, newest first.
+type Query struct {
+	Decided bool
+	// Search holds words that must all be in the envelope, subject, rule,
+	// category or ids.
+	Search        string
+	Offset, Limit int
+}
+
+// List returns a page of messages, and the number on all pages.
+func (s *Store) List(ctx context.Context, q Query) ([]Mail, int, error) {
+	where, order := "state = 'waiting'", "taken_at"
+	if q.Decided {
+		where, order = "decided_at > 0", "decided_at DESC"
+	}
+	var args []any
+	escape := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+	for word := range strings.FieldsSeq(strings.ToLower(q.Search)) {
+		args = append(args, "%"+escape.Replace(word)+"%")
+		where += fmt.Sprintf(" AND search LIKE $%d ESCAPE '!'", len(args))
+	}
+	total, err := first(collect(ctx, s, itself[int], "SELECT COUNT(*) FROM mail WHERE "+where, args...))
+	if err != nil {
+		return nil, 0, err
+	}
+	page, err := collect(ctx, s, mailFields,
+		fmt.Sprintf("SELECT %s FROM mail WHERE %s ORDER BY %s, id LIMIT %d OFFSET %d", mailColumns, where, order, q.Limit, q.Offset), args...)
+	return page, total, err
+}
+
+// Backlog is the mail that waits.
+type Backlog struct {
+	Count int
+	// Oldest is zero if there is none.
+	Oldest time.Time
+}
+
+// Backlog measures the mail that waits.
+func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
+	return first(collect(ctx, s, func(b *Backlog) []any { return []any{&b.Count, timeColumn(&b.Oldest)} },
+		"SELECT COUNT(*), COALESCE(MIN(taken_at), 0) FROM mail WHERE state = 'waiting'"))
+}
+
+// NoticesDue lists some waiting mail whose senders have not been told.
+func (s *Store) NoticesDue(ctx context.Context) ([]Mail, error) {
+	return collect(ctx, s, mailFields, "SELECT "+mailColumns+" FROM mail WHERE notice_due = 1 ORDER BY taken_at LIMIT 100")
+}
+
+// SetNoticeDue reports whether it changed anything, so that of several daemons
+// only one sends the notice.
+func (s *Store) SetNoticeDue(ctx context.Context, id string, due bool) (bool, error) {
+	return s.exec(ctx, "UPDATE mail SET notice_due = $1 WHERE id = $2 AND notice_due <> $1 AND state = 'waiting'", due, id)
+}

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Retention says how long things are kept. Waiting mail is kept for ever.
+type Retention struct {
+	Decided, History, Audit time.Duration
+}
+
+// Purge deletes what has been kept long enough. It takes small steps, so that
+// mail that is being stored never waits long.
+func (s *Store) Purge(ctx context.Context, now time.Time, keep Retention) error {
+	for _, old := range []struct {
+		table, column string
+		keep          time.Duration
+		step          int
+	}{
+		{"mail", "decided_at", keep.Decided, 20},
+		{"history", "at", keep.History, 2000},
+		{"audit", "at", keep.Audit, 2000},
+		{"passes", "expires_at", 0, 2000},
+		{"sessions", "expires_at", 0, 2000},
+	} {
+		query := fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT %[2]s FROM %[1]s WHERE %[2]s > 0 AND %[2]s < $1 LIMIT %[3]d)", old.table, old.column, old.step)
+		for more := true; more; {
+			var err error
+			if more, err = s.exec(ctx, query, now.Add(-old.keep)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

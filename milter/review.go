@@ -1,0 +1,102 @@
+package milter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	gomilter "github.com/emersion/go-milter"
+
+	"filterd/engine/policy"
+)
+
+// PassHeader carries the pass of a message that a reviewer has released.
+const PassHeader = headerPrefix + "Pass"
+
+// Desk keeps mail for reviewers. It must not keep raw after a call returns.
+type Desk interface {
+	// Take returns nil only once the message would survive a crash.
+	Take(ctx context.Context, d policy.Decision, envelope policy.Envelope, raw []byte) error
+	// Admits reports whether the pass is live, and was made for this message.
+	Admits(ctx context.Context, pass string, envelope policy.Envelope, raw []byte) (bool, error)
+}
+
+// asGiven prefers an address as the client typed it, since Postfix's macro is
+// in lower case. It reports whether the address is plain enough for that, and
+// so for Postfix to be sure to find it when told to remove it.
+func asGiven(typed, resolved string) (address string, plain bool) {
+	if strings.EqualFold(typed, resolved) && !strings.ContainsAny(typed, "\"\\()<>[],:; \t") {
+		return typed, true
+	}
+	return resolved, false
+}
+
+// released reports whether the message has a good pass. One that cannot be
+// checked gets no favour.
+func (s *Server) released(msg *message) bool {
+	if msg.pass == "" || msg.tooLarge || msg.settings.Desk == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(s.working, msg.settings.Timeout)
+	defer cancel()
+	admitted, err := msg.settings.Desk.Admits(ctx, msg.pass, msg.given, msg.raw.Bytes())
+	if err != nil {
+		s.log.Warn("cannot check a release pass, so the message is judged like any other", "error", err)
+	}
+	return admitted
+}
+
+// handover is what is left to do for a message that the desk has taken.
+type handover struct {
+	recipients []string
+	// rest is the action for the other recipients, or empty if there are none.
+	rest policy.Action
+}
+
+// handOver stores a message for review, or else changes the decision to one
+// that leaves it with Postfix or the sender. on_error cannot apply: the message
+// is known to need a reviewer.
+func (s *Server) handOver(msg *message, d *policy.Decision) (h handover) {
+	if msg.tooLarge {
+		// Only Postfix has all of it.
+		d.Outcome.Action = policy.Hold
+		return h
+	}
+	ctx, cancel := context.WithTimeout(s.working, msg.settings.Timeout)
+	defer cancel()
+	err := errors.New("there is no review store")
+	panicked := s.safely(func() {
+		envelope := msg.given
+		if reviewed, rest := msg.settings.Policy.Split(d.Result, msg.envelope); len(reviewed) < len(envelope.Recipients) && !msg.indivisible {
+			for _, i := range reviewed {
+				h.recipients = append(h.recipients, envelope.Recipients[i])
+			}
+			envelope.Recipients, h.rest = h.recipients, rest
+		}
+		if msg.settings.Desk != nil {
+			err = msg.settings.Desk.Take(ctx, *d, envelope, msg.raw.Bytes())
+		}
+	})
+	if panicked != nil {
+		err = panicked
+	}
+	if err != nil {
+		d.Outcome.Action, d.Err = policy.Tempfail, fmt.Errorf("cannot store the message for review: %w", err)
+	}
+	return h
+}
+
+// withdraw tells Postfix to drop what the desk now has.
+func (s *session) withdraw(h handover, d policy.Decision, forged *forgeries, m *gomilter.Modifier) (gomilter.Response, error) {
+	if h.rest == "" {
+		return gomilter.RespDiscard, nil
+	}
+	for _, recipient := range h.recipients {
+		if err := m.DeleteRecipient(recipient); err != nil {
+			return nil, err
+		}
+	}
+	d.Outcome.Action = h.rest
+	return s.carryOut(d, forged, m)
+}
