@@ -1,0 +1,106 @@
+package marking
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	// Gaps part the cells of a page's header or footer.
+	gap        = regexp.MustCompile(`\t\s*|\s{3,}|\s\|\s`)
+	pageNumber = regexp.MustCompile(`^(?i:[-\s]*(?:page\s*)?\d+(?:\s*(?:of|/)\s*\d+)?[-\s]*)$`)
+	disclaimer = regexp.MustCompile(`(?i)intended\s+(?:solely|only|recipient|for\s+the)|addressee|received\s+(?:this|it)\b[^.]*\berror|(?:may\s+(?:be|contain)|legally)\s[^.]*privileged`)
+)
+
+// banner reads a line that holds a marking and at most a page's furniture, and
+// reports whether it was one.
+func (r *Reader) banner(line string, start, end int) bool {
+	if end-start > maxLine {
+		return false
+	}
+	cells := []string{line}
+	if strings.ContainsAny(line, "\t|") || strings.Contains(line, "   ") {
+		cells = append(cells, gap.Split(line, 4)...)
+	}
+	for i, cell := range cells {
+		if len(cell) > maxBanner || !isSetAlone(cell) {
+			continue
+		}
+		m, ordinary, ok := parse(cell)
+		if !ok || ordinary && (!isCapitals(cell) || r.isMention(m, start, end)) {
+			continue
+		}
+		if i > 0 && slices.ContainsFunc(cells[1:], func(other string) bool {
+			return other != cell && !pageNumber.MatchString(other) && (ordinary || len(strings.Fields(other)) > 5)
+		}) {
+			continue
+		}
+		m.Form, m.Start, m.End = "banner", start, end
+		if _, rest, _ := cutLevel(levels[:], spell(cell)); rest == "" || strings.HasPrefix(rest, "EU ") {
+			r.lone = keep(r.lone, m)
+		} else {
+			r.marks = keep(r.marks, m)
+		}
+		return true
+	}
+	return false
+}
+
+// isSetAlone allows stars or brackets on both sides of a text. A bullet makes it
+// a list item, and a full stop or quotation marks the end of a sentence.
+func isSetAlone(text string) bool {
+	text = strings.TrimPrefix(text, "//")
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	if inWord(first) {
+		return inWord(last) || last == ')' && strings.Contains(text, "(")
+	}
+	return strings.ContainsRune("*-=_#~[(<{|/!+", first) && strings.ContainsRune("*-=_#~])>}|/!+", last)
+}
+
+// isMention reports whether an everyday word is alone on its line only because a
+// sentence wraps there, or because it heads a legal footer.
+func (r *Reader) isMention(m Mark, start, end int) bool {
+	last, _ := utf8.DecodeLastRuneInString(r.neighbour(start, -1))
+	first, _ := utf8.DecodeRuneInString(r.neighbour(end, 1))
+	if unicode.IsLower(last) && unicode.IsLower(first) {
+		return true
+	}
+	if m.Level != "CONFIDENTIAL" {
+		return false
+	}
+	after := strings.TrimLeft(r.text[end:min(len(r.text), end+2*maxBanner)], "> \t\r\n")
+	paragraph, _, _ := strings.Cut(strings.ReplaceAll(after, "\r", ""), "\n\n")
+	return disclaimer.MatchString(strings.ReplaceAll(paragraph, ">", ""))
+}
+
+// withoutLegends leaves out three or more levels that rise in turn, like the
+// headings of a guide, or fall with nothing between them, like a list. A thread
+// does neither: its newest and highest marking comes first, or is quoted least.
+func (r *Reader) withoutLegends() (marks []Mark) {
+	depth := func(m Mark) int {
+		before := r.text[:m.Start]
+		return strings.Count(before[len(strings.TrimRight(before, "> ")):], ">")
+	}
+	rises := func(a, b Mark) bool { return a.Rank < b.Rank && depth(a) == depth(b) }
+	falls := func(a, b Mark) bool { return a.Rank > b.Rank && strings.TrimSpace(r.text[a.End:b.Start]) == "" }
+	for rest := r.lone; len(rest) > 0; {
+		run := 1
+		for _, follows := range [...]func(a, b Mark) bool{rises, falls} {
+			n := 1
+			for n < len(rest) && follows(rest[n-1], rest[n]) {
+				n++
+			}
+			run = max(run, n)
+		}
+		if run < 3 {
+			run, marks = 1, append(marks, rest[0])
+		}
+		rest = rest[run:]
+	}
+	return marks
+}
