@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -11,20 +12,25 @@ import (
 	"strings"
 	"sync"
 
+	"filterd/engine/internal/language"
 	"filterd/engine/internal/lexicon"
 	"filterd/engine/internal/salience"
 	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
 )
 
-// Category is a name and what detects it: a model, phrases, patterns, or any
-// mix of them.
+// Category is a name and what detects it: models, phrases, patterns, the
+// marking parser, or any mix of them.
 type Category struct {
 	Name  string
 	Model *Model
 	// Thresholds apply to Model. The zero value flags everything, so start from
 	// the model's own.
 	Thresholds Thresholds
+	// Variants take the text that is in their language. Model takes the rest.
+	Variants []Variant
+	// Marking, if set, flags a document that bears a protective marking.
+	Marking *MarkingParser
 	// Phrases flag a document that holds their words in order, whatever the
 	// case, accents, spacing or punctuation.
 	Phrases []string
@@ -39,7 +45,6 @@ type Engine struct {
 	// lexicon holds the markers and phrases of every category, so that one pass
 	// over the text serves them all.
 	lexicon *lexicon.Lexicon
-	tagger  *tagger.Tagger
 	scans   sync.Pool
 }
 
@@ -47,15 +52,24 @@ type Engine struct {
 type detector struct {
 	Category
 	patterns []*regexp.Regexp
+	marker   *marker
 	version  string
+	// tagger serves Model, and italian is the detector of the Italian variant.
+	tagger  *tagger.Tagger
+	italian *detector
 }
 
-// Each detector has two groups of terms in the lexicon.
-func markerGroup(detector int) int32 { return int32(2 * detector) }
-func phraseGroup(detector int) int32 { return int32(2*detector + 1) }
+// These groups of terms in the lexicon serve every detector.
+const (
+	triggerGroup = iota
+	italianSignsGroup
+	sharedGroups
+)
 
-// english is constant once built, and building it would slow every reload.
-var english = sync.OnceValues(tagger.English)
+// Each detector has three more.
+func markerGroup(detector int) int32  { return int32(sharedGroups + 3*detector) }
+func italianGroup(detector int) int32 { return markerGroup(detector) + 1 }
+func phraseGroup(detector int) int32  { return markerGroup(detector) + 2 }
 
 // New returns an engine for the categories. An error names the faulty one.
 func New(categories []Category) (*Engine, error) {
@@ -71,11 +85,12 @@ func New(categories []Category) (*Engine, error) {
 		}
 		e.detectors = append(e.detectors, d)
 		terms = d.appendTerms(terms, i)
-		if d.Model != nil {
-			if e.tagger, err = english(); err != nil {
-				return nil, err
-			}
-		}
+	}
+	if slices.ContainsFunc(e.detectors, func(d detector) bool { return d.marker != nil }) {
+		terms = appendTriggers(terms)
+	}
+	if slices.ContainsFunc(e.detectors, func(d detector) bool { return d.italian != nil }) {
+		terms = language.AppendTerms(terms, italianSignsGroup)
 	}
 	e.lexicon = lexicon.New(terms)
 	return e, nil
@@ -103,9 +118,23 @@ func newDetector(category Category) (detector, error) {
 		d.patterns = append(d.patterns, compiled)
 	}
 
+	if err := cmp.Or(d.loadTagger(), d.addVariants()); err != nil {
+		return d, err
+	}
+
 	var versions []string
 	if d.Model != nil {
 		versions = append(versions, d.Model.version)
+	}
+	for _, v := range d.Variants {
+		versions = append(versions, v.Model.Language()+"-"+v.Model.version)
+	}
+	if d.Marking != nil {
+		var err error
+		if d.marker, err = newMarker(*d.Marking); err != nil {
+			return d, err
+		}
+		versions = append(versions, d.marker.version)
 	}
 	if len(d.Phrases)+len(d.Patterns) > 0 {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", d.Phrases, d.Patterns))
@@ -121,6 +150,9 @@ func (d *detector) appendTerms(terms []lexicon.Term, index int) []lexicon.Term {
 	}
 	if d.Model != nil {
 		terms = d.Model.file.AppendTerms(terms, markerGroup(index))
+	}
+	if d.italian != nil {
+		terms = d.italian.Model.file.AppendTerms(terms, italianGroup(index))
 	}
 	return terms
 }

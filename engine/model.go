@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/language"
 	"filterd/engine/internal/model"
 )
 
@@ -34,6 +36,9 @@ func ParseModel(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l := cmp.Or(file.Language, language.English); l != language.English && l != language.Italian {
+		return nil, fmt.Errorf("model is for the language %q, and this filterd knows en and it; upgrade filterd", l)
+	}
 	return &Model{file, version, file.MarkerWeights(), heavy.NewScorer(file)}, nil
 }
 
@@ -43,13 +48,17 @@ func (m *Model) Version() string { return m.version }
 // Category returns the label that the model was trained for.
 func (m *Model) Category() string { return m.file.Category }
 
+// Language returns the two-letter code of the language that the model reads.
+func (m *Model) Language() string { return cmp.Or(m.file.Language, language.English) }
+
 // Thresholds returns the thresholds that the model was calibrated for.
 func (m *Model) Thresholds() Thresholds { return Thresholds(m.file.Thresholds) }
 
 //go:embed models/*.model
 var embedded embed.FS
 
-// DefaultModels returns the built-in models by category.
+// DefaultModels returns the built-in models by the names of their files: a
+// category, as in "adult", or a category and a language, as in "adult.it".
 func DefaultModels() (map[string]*Model, error) {
 	names, err := fs.Glob(embedded, "models/*.model")
 	if err != nil {
@@ -61,9 +70,9 @@ func DefaultModels() (map[string]*Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		category := strings.TrimSuffix(path.Base(name), ".model")
-		if models[category], err = ParseModel(data); err != nil {
-			return nil, fmt.Errorf("built-in model %s: %w", category, err)
+		key := strings.TrimSuffix(path.Base(name), ".model")
+		if models[key], err = ParseModel(data); err != nil {
+			return nil, fmt.Errorf("built-in model %s: %w", key, err)
 		}
 	}
 	return models, nil

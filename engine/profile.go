@@ -33,12 +33,12 @@ func (e *Engine) Profile(ctx context.Context, category, text string) ([]Point, e
 	if index < 0 {
 		return nil, fmt.Errorf("%q is not an enabled category", category)
 	}
-	d := &e.detectors[index]
-	if d.Model == nil || len(text) > token.MaxText {
+	if e.detectors[index].Model == nil || len(text) > token.MaxText {
 		return nil, nil
 	}
 	s := &scan{Engine: e, tokens: token.All(text)}
-	s.text.Reset(e.tagger, text, s.tokens)
+	d, group := s.modelFor(index)
+	s.text.Reset(d.tagger, text, s.tokens)
 
 	var (
 		points []Point
@@ -48,7 +48,7 @@ func (e *Engine) Profile(ctx context.Context, category, text string) ([]Point, e
 		starts = append(starts, first)
 		points = append(points, Point{Start: int(s.tokens[first].Start), End: int(s.tokens[s.text.SentenceEnd(first)-1].End)})
 	}
-	s.profileLight(d, markerGroup(index), points, starts)
+	s.profileLight(d, group, points, starts)
 	if !d.Model.file.HasHeavyStage() {
 		return points, nil
 	}

@@ -6,7 +6,9 @@ import (
 
 	"filterd/engine/internal/heavy"
 	"filterd/engine/internal/lexicon"
+	"filterd/engine/internal/marking"
 	"filterd/engine/internal/salience"
+	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
 )
 
@@ -25,6 +27,8 @@ type scan struct {
 	// part indexes the part that text comes from.
 	part int
 	text heavy.Text
+	// tagger is the one that text was last given.
+	tagger *tagger.Tagger
 
 	tokens  []token.Token
 	found   []lexicon.Hit
@@ -37,7 +41,7 @@ type scan struct {
 func (e *Engine) Scan(ctx context.Context, doc Document) (Result, error) {
 	s, _ := e.scans.Get().(*scan)
 	if s == nil {
-		s = &scan{Engine: e, groups: make([][]lexicon.Hit, 2*len(e.detectors))}
+		s = &scan{Engine: e, groups: make([][]lexicon.Hit, markerGroup(len(e.detectors)))}
 	}
 	s.tallies = make([]tally, len(e.detectors))
 	result, err := s.document(ctx, doc)
@@ -61,11 +65,16 @@ func (s *scan) document(ctx context.Context, doc Document) (Result, error) {
 			continue
 		}
 		s.part = i
-		if err := s.words(ctx, part.Text); err != nil {
+		if err := s.words(ctx, part); err != nil {
 			return Result{}, err
 		}
 		if err := s.patterns(ctx, part.Text); err != nil {
 			return Result{}, err
+		}
+	}
+	for i := range s.detectors {
+		if m := s.detectors[i].marker; m != nil {
+			m.fieldMarkings(&s.tallies[i], doc.Fields)
 		}
 	}
 	if len(result.Unscannable) > 0 {
@@ -81,22 +90,33 @@ func (s *scan) document(ctx context.Context, doc Document) (Result, error) {
 	return result, nil
 }
 
-// words runs the phrases and models of every category over one part.
-func (s *scan) words(ctx context.Context, text string) error {
-	scanner := token.NewScanner(text)
+// words runs the phrases, models and marking parsers over one part.
+func (s *scan) words(ctx context.Context, part Part) error {
+	for i := range s.detectors {
+		if m := s.detectors[i].marker; m != nil {
+			s.tallies[i].reader = marking.NewReader(part.Text, isSubject(part.Name), m.labels)
+		}
+	}
+	scanner := token.NewScanner(part.Text)
 	s.tokens = s.tokens[:0]
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		s.tokens = scanner.Append(s.tokens, blockTokens)
-		s.text.Reset(s.tagger, text, s.tokens)
+		s.text.Reset(s.tagger, part.Text, s.tokens)
 		s.block()
 		if scanner.Done() {
-			return nil
+			break
 		}
 		s.tokens = slices.Delete(s.tokens, 0, s.text.SentenceStart(s.wordsFrom(len(s.tokens)-1, -overlapWords)))
 	}
+	for i := range s.detectors {
+		if m := s.detectors[i].marker; m != nil {
+			s.partMarkings(m, &s.tallies[i], part.Name)
+		}
+	}
+	return nil
 }
 
 func (s *scan) block() {
@@ -110,10 +130,11 @@ func (s *scan) block() {
 	for i := range s.detectors {
 		d, t := &s.detectors[i], &s.tallies[i]
 		s.phrases(d, t, s.groups[phraseGroup(i)])
-		if d.Model != nil {
-			s.cascade(d, t, s.groups[markerGroup(i)])
+		if d.marker != nil {
+			s.triggers(t)
 		}
 	}
+	s.models()
 }
 
 // wordsFrom returns the token that lies so many words after token i, or before

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"slices"
+
+	"filterd/engine/internal/marking"
 )
 
 // maxSpans bounds the memory that a document full of hits can take. The
@@ -15,6 +17,11 @@ type tally struct {
 	marks []mark
 	light float64
 	work  Work
+
+	// The rest serve the marking parser.
+	reader     marking.Reader
+	markings   []Marking
+	fieldSpans []Span
 }
 
 type mark struct{ part, start, end int }
@@ -44,6 +51,7 @@ func (t *tally) finding(doc Document, version string) Finding {
 	f := t.best
 	f.Verdict, f.Stage, f.Model = cmp.Or(f.Verdict, Clean), cmp.Or(f.Stage, Light), version
 	f.LightScore, f.Work = t.light, t.work
+	f.Markings, f.Spans = t.markings, t.fieldSpans
 
 	slices.SortFunc(t.marks, func(a, b mark) int { return cmp.Or(a.part-b.part, a.start-b.start) })
 	for i := 0; i < len(t.marks); {

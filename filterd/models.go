@@ -13,6 +13,10 @@ import (
 	"filterd/filterd/internal/config"
 )
 
+// A model's key is its category, followed by italianSuffix if it is the
+// category's model for Italian.
+const italianSuffix = ".it"
+
 type modelFile struct {
 	path  string
 	sum   [sha256.Size]byte
@@ -32,24 +36,28 @@ func (in *inputs) readModels(known map[string]modelFile) error {
 
 	in.models = map[string]modelFile{}
 	for _, path := range paths {
-		name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), ".model"))
+		key := strings.TrimSuffix(strings.ToLower(strings.TrimSuffix(filepath.Base(path), ".model")), ".en")
+		name, italian := strings.CutSuffix(key, italianSuffix)
 		if err := config.CheckCategoryName(name); err != nil {
 			in.modelWarnings = append(in.modelWarnings, fmt.Sprintf("%s is ignored: %v", path, err))
 			continue
 		}
-		if other, taken := in.models[name]; taken {
+		if other, taken := in.models[key]; taken {
 			return fmt.Errorf("%s and %s are both models for %s; remove one", other.path, path, name)
 		}
 		file := modelFile{path: path}
 		if in.config.Enabled(name) {
-			if file, err = readModel(path, known[name]); err != nil {
+			if file, err = readModel(path, known[key]); err != nil {
 				return err
+			}
+			if italian && file.model.Language() != "it" {
+				return fmt.Errorf("%s is named as Italian, but was not trained as such; train it with --lang it, or rename it %s.model", path, name)
 			}
 			if trained := file.model.Category(); !strings.EqualFold(trained, name) {
 				in.modelWarnings = append(in.modelWarnings, fmt.Sprintf("%s was trained for %q, but its name makes it the model for %s", path, trained, name))
 			}
 		}
-		in.models[name] = file
+		in.models[key] = file
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"filterd/engine"
+	"filterd/engine/extract"
 )
 
 // Action is what a front end does with a message or page.
@@ -32,6 +33,9 @@ const (
 // Unscannable is the category by which a rule matches a part that went unread.
 const Unscannable = "unscannable"
 
+// Marking is the category that the marking parser is built in as.
+const Marking = "marking"
+
 // mailActions and webActions run from mildest to strictest: the strictest
 // action among the rules that fire wins.
 func mailActions() []Action { return []Action{Accept, Tag, Hold, Review, Tempfail, Reject} }
@@ -44,7 +48,11 @@ type Rule struct {
 	Category string `mapstructure:"category"`
 	// Verdict is the mildest verdict that fires the rule; Flagged if empty.
 	Verdict engine.Verdict `mapstructure:"verdict"`
-	Action  Action         `mapstructure:"action"`
+	// MinLevel narrows a rule to protective markings of this rank or higher.
+	MinLevel string `mapstructure:"min_level"`
+	// Reasons narrows a rule for Unscannable to parts unread for one of these.
+	Reasons []string `mapstructure:"reasons"`
+	Action  Action   `mapstructure:"action"`
 	// Monitor logs what the rule would do, without doing it.
 	Monitor bool `mapstructure:"monitor"`
 }
@@ -67,13 +75,19 @@ type Outcome struct {
 
 func (r Rule) firesOn(result engine.Result) bool {
 	if r.Category == Unscannable {
-		return len(result.Unscannable) > 0
+		return slices.ContainsFunc(result.Unscannable, func(u engine.Unscannable) bool {
+			return len(r.Reasons) == 0 || slices.Contains(r.Reasons, u.Reason)
+		})
+	}
+	finding := result.Categories[r.Category]
+	if r.MinLevel != "" && !slices.ContainsFunc(finding.Markings, func(m engine.Marking) bool { return m.AtLeast(r.MinLevel) }) {
+		return false
 	}
 	least := r.Verdict
 	if least == "" {
 		least = engine.Flagged
 	}
-	return result.Categories[r.Category].Verdict.AtLeast(least)
+	return finding.Verdict.AtLeast(least)
 }
 
 // selects reports whether a condition with exceptions holds.
@@ -95,8 +109,19 @@ func (r Rule) check(categories []string, actions []Action) error {
 		return fmt.Errorf("action: missing; name one of %s", list(actions))
 	case !slices.Contains(actions, r.Action):
 		return fmt.Errorf("action: %q is not an action here; use one of %s", r.Action, list(actions))
+	case r.MinLevel != "" && r.Category != Marking:
+		return fmt.Errorf("min_level: only a rule for %s can have one; delete it", Marking)
+	case r.MinLevel != "" && !slices.Contains(engine.MarkingRanks(), r.MinLevel):
+		return fmt.Errorf("min_level: %q is not a level; use one of %s", r.MinLevel, list(engine.MarkingRanks()))
+	case len(r.Reasons) > 0 && r.Category != Unscannable:
+		return fmt.Errorf("reasons: only a rule for %s can have them; delete them", Unscannable)
 	}
-	return nil
+	return checkEach("reasons", r.Reasons, func(reason string) error {
+		if !slices.Contains(extract.Reasons(), reason) {
+			return fmt.Errorf("%q is not a reason; use one of %s", reason, list(extract.Reasons()))
+		}
+		return nil
+	})
 }
 
 func checkEach(key string, entries []string, check func(string) error) error {

@@ -57,7 +57,7 @@ func isSetAlone(text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(text)
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	if inWord(first) {
-		return inWord(last) || last == ')' && strings.Contains(text, "(")
+		return inWord(last) || (last == ')' || last == ']') && strings.ContainsAny(text, "([")
 	}
 	return strings.ContainsRune("*-=_#~[(<{|/!+", first) && strings.ContainsRune("*-=_#~])>}|/!+", last)
 }
@@ -87,7 +87,9 @@ func (r *Reader) withoutLegends() (marks []Mark) {
 		return strings.Count(before[len(strings.TrimRight(before, "> ")):], ">")
 	}
 	rises := func(a, b Mark) bool { return a.Rank < b.Rank && depth(a) == depth(b) }
-	falls := func(a, b Mark) bool { return a.Rank > b.Rank && strings.TrimSpace(r.text[a.End:b.Start]) == "" }
+	falls := func(a, b Mark) bool {
+		return a.Rank > b.Rank && depth(a) == depth(b) && strings.Trim(r.text[a.End:b.Start], "> \t\r\n") == ""
+	}
 	for rest := r.lone; len(rest) > 0; {
 		run := 1
 		for _, follows := range [...]func(a, b Mark) bool{rises, falls} {

@@ -118,7 +118,7 @@ func Triggers() []string {
 	return []string{
 		"secret", "confidential", "confidentiel", "restricted", "restreint", "unclassified", "unclas",
 		"official", "unofficial", "protect", "protected", "controlled", "cui", "fouo", "sbu",
-		"sec", "dlm", "msip", "sio label", "ue eu", "ts", "s", "c", "u", "cts", "ns", "nc", "nr", "nu",
+		"protective marking", "sec", "dlm", "msip", "sio label", "ue eu", "ts", "s", "c", "u", "cts", "ns", "nc", "nr", "nu",
 	}
 }
 

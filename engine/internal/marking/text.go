@@ -133,7 +133,7 @@ func (r *Reader) line(start, end int) {
 		}
 		r.lettered = r.lettered || opening.MatchString(line)
 	}
-	if !r.banner(line, start, end) && start < maxBanner && strings.TrimSpace(r.text[:start]) == "" {
+	if !r.banner(line, start, end) && start < maxBanner && strings.Trim(r.text[:start], " \t\r\n\ufeff") == "" {
 		if m, ok := leading(line, true); ok {
 			add("banner", m)
 		}

@@ -70,6 +70,17 @@ func (s *scores) add(weights []weight) {
 	}
 }
 
+// best returns the tag that scores highest; the lowest tag wins a tie.
+func (s *scores) best() Tag {
+	best, top := 0, s[0]
+	for tag, score := range s[:tagCount] {
+		if score > top {
+			best, top = tag, score
+		}
+	}
+	return Tag(best)
+}
+
 // A table is an open-addressed map from keys to runs of weights. It holds no
 // pointers for the garbage collector to follow.
 type table struct {

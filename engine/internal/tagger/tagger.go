@@ -1,6 +1,6 @@
-// Package tagger gives English words their parts of speech.
+// Package tagger gives English and Italian words their parts of speech.
 //
-// It runs the averaged perceptron of github.com/jdkato/prose/v2, compiled into
+// For English it runs the averaged perceptron of github.com/jdkato/prose/v2 from
 // flat tables. prose's own code allocates for every feature of every word, and
 // its tokeniser is not safe on untrusted text.
 package tagger
@@ -12,6 +12,8 @@ type Tagger struct {
 	history  [historyCount][historyCount]scores
 	features table
 	fixed    table // apart from features, so that it stays in the cache
+	// italian is set if features is the Italian model, which needs nothing else.
+	italian bool
 }
 
 // Tag sets tags[i] to the tag of words[i]; tags must be at least as long.
@@ -21,6 +23,10 @@ type Tagger struct {
 // knows only the ASCII apostrophe, and only the Treebank's doubled backquote and
 // doubled apostrophe as quotation marks. Any other bytes get some tag.
 func (t *Tagger) Tag(words []string, tags []Tag) {
+	if t.italian {
+		t.tagItalian(words, tags)
+		return
+	}
 	// near[2] is the word being tagged. The model was trained with padStart2 as
 	// the word just before a sentence, but with padStart as the tag there.
 	near := [5]form{1: literal(padStart), 2: literal(padStart2), 3: formAt(words, 0), 4: formAt(words, 1)}
@@ -40,7 +46,7 @@ func (t *Tagger) Tag(words []string, tags []Tag) {
 	}
 }
 
-// predict returns the tag that scores highest; the lowest tag wins a tie.
+// predict returns the tag that scores highest.
 func (t *Tagger) predict(w string, near *[5]form, last, second Tag) Tag {
 	keys := [...]uint64{
 		firstByte.key(lastBytes(w[:min(1, len(w))])),
@@ -63,11 +69,5 @@ func (t *Tagger) predict(w string, near *[5]form, last, second Tag) Tag {
 	for _, run := range runs {
 		sum.add(run)
 	}
-	best, top := 0, sum[0]
-	for tag, score := range sum[:tagCount] {
-		if score > top {
-			best, top = tag, score
-		}
-	}
-	return Tag(best)
+	return sum.best()
 }

@@ -20,6 +20,9 @@ func (c *Config) check() error {
 		c.prepareDesk(),
 		c.checkListeners(),
 	}
+	if err := c.Marking.Check(); err != nil {
+		faults = append(faults, c.Locate(fmt.Errorf("marking.%w", err)))
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Categories)) {
 		faults = append(faults, c.checkCategory(name))
 	}
@@ -81,14 +84,14 @@ func (c *Config) Thresholds(name string, model engine.Thresholds, origin string)
 // rules for any that do not exist.
 func (c *Config) Bind(modelled []string) ([]string, error) {
 	modelled = slices.Compact(slices.Sorted(slices.Values(modelled)))
-	names := slices.Concat(modelled, slices.Collect(maps.Keys(c.Categories)))
+	names := slices.Concat(modelled, []string{policy.Marking}, slices.Collect(maps.Keys(c.Categories)))
 	slices.Sort(names)
 	names = slices.Compact(names)
 
 	var faults []error
 	for _, name := range names {
 		category := c.Categories[name]
-		if slices.Contains(modelled, name) || len(category.Phrases)+len(category.Patterns) > 0 {
+		if name == policy.Marking || slices.Contains(modelled, name) || len(category.Phrases)+len(category.Patterns) > 0 {
 			continue
 		}
 		fix := fmt.Sprintf("give it some, put %s.model in models_dir, or check its spelling", name)

@@ -4,23 +4,26 @@ package config
 import (
 	"log/slog"
 	"time"
+
+	"filterd/engine"
 )
 
 // Config is every setting, with the defaults filled in.
 type Config struct {
-	Monitor         bool                `mapstructure:"monitor"`
-	Log             Log                 `mapstructure:"log"`
-	Milter          Milter              `mapstructure:"milter"`
-	Proxy           Proxy               `mapstructure:"proxy"`
-	Admin           Admin               `mapstructure:"admin"`
-	Review          Review              `mapstructure:"review"`
-	StateDir        string              `mapstructure:"state_dir"`
-	ModelsDir       string              `mapstructure:"models_dir"`
-	Categories      map[string]Category `mapstructure:"categories"`
-	Mail            Mail                `mapstructure:"mail"`
-	Web             Web                 `mapstructure:"web"`
-	Limits          Limits              `mapstructure:"limits"`
-	ShutdownTimeout time.Duration       `mapstructure:"shutdown_timeout"`
+	Monitor         bool                 `mapstructure:"monitor"`
+	Log             Log                  `mapstructure:"log"`
+	Milter          Milter               `mapstructure:"milter"`
+	Proxy           Proxy                `mapstructure:"proxy"`
+	Admin           Admin                `mapstructure:"admin"`
+	Review          Review               `mapstructure:"review"`
+	StateDir        string               `mapstructure:"state_dir"`
+	ModelsDir       string               `mapstructure:"models_dir"`
+	Categories      map[string]Category  `mapstructure:"categories"`
+	Marking         engine.MarkingParser `mapstructure:"marking"`
+	Mail            Mail                 `mapstructure:"mail"`
+	Web             Web                  `mapstructure:"web"`
+	Limits          Limits               `mapstructure:"limits"`
+	ShutdownTimeout time.Duration        `mapstructure:"shutdown_timeout"`
 
 	source source
 }
@@ -52,6 +55,7 @@ func Default() *Config {
 		Review:          defaultReview(),
 		StateDir:        "/var/lib/filterd",
 		ModelsDir:       "/etc/filterd/models",
+		Marking:         engine.MarkingParser{FlagLevel: "sensitive"},
 		Mail:            defaultMail(),
 		Web:             defaultWeb(),
 		Limits:          defaultLimits(),

@@ -13,6 +13,8 @@ import (
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
+
+	"filterd/engine/policy"
 )
 
 // Parse lays the content of the named file over the defaults. What depends on
@@ -126,11 +128,23 @@ func (c *Config) normalise() {
 	c.Log.Format = strings.ToLower(c.Log.Format)
 	c.Mail.Monitor = c.Mail.Monitor || c.Monitor
 	c.Web.Monitor = c.Web.Monitor || c.Monitor
+	c.Marking.FlagLevel = strings.ToLower(c.Marking.FlagLevel)
 	// The names under categories are keys, and so are already in lower case.
-	for i, rule := range c.Mail.Rules {
-		c.Mail.Rules[i].Category = strings.ToLower(rule.Category)
+	for _, rule := range c.rules() {
+		rule.Category, rule.MinLevel = strings.ToLower(rule.Category), strings.ToLower(rule.MinLevel)
+		for i, reason := range rule.Reasons {
+			rule.Reasons[i] = strings.ToLower(reason)
+		}
 	}
-	for i, rule := range c.Web.Rules {
-		c.Web.Rules[i].Category = strings.ToLower(rule.Category)
+}
+
+// rules returns what the mail and web rules have in common.
+func (c *Config) rules() (rules []*policy.Rule) {
+	for i := range c.Mail.Rules {
+		rules = append(rules, &c.Mail.Rules[i].Rule)
 	}
+	for i := range c.Web.Rules {
+		rules = append(rules, &c.Web.Rules[i].Rule)
+	}
+	return rules
 }

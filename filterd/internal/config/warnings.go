@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"filterd/engine"
 	"filterd/engine/policy"
 )
 
@@ -28,10 +29,13 @@ func (c *Config) Warnings(modelled []string) []string {
 			continue
 		}
 		tuned := category.EscalateAt != nil || category.CertainAt != nil || category.UnsureAt != nil || category.FlagAt != nil
-		ruled := slices.ContainsFunc(c.Mail.Rules, func(r policy.MailRule) bool { return r.Category == name }) ||
-			slices.ContainsFunc(c.Web.Rules, func(r policy.WebRule) bool { return r.Category == name })
+		ruled := slices.ContainsFunc(c.rules(), func(r *policy.Rule) bool { return r.Category == name })
 		w.when(tuned && !slices.Contains(modelled, name), "categories.%s has no model, so its thresholds have no effect", name)
 		w.when(!ruled, "no rule names the category %s, so its findings are only logged", name)
+	}
+	for _, rule := range c.rules() {
+		w.when(rule.MinLevel != "" && !engine.Marking{Rank: rule.MinLevel}.AtLeast(c.Marking.FlagLevel),
+			"a rule has min_level %s, but nothing below %s is flagged; lower marking.flag_level", rule.MinLevel, c.Marking.FlagLevel)
 	}
 	return w
 }
