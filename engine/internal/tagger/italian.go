@@ -41,7 +41,7 @@ func loadItalian(model []byte) (*Tagger, error) {
 }
 
 func (t *Tagger) tagItalian(words []string, tags []Tag) {
-	eachItalian(words, func(i int, keys *italianKeys) Tag {
+	eachItalian(words, func(i int, keys italianKeys) Tag {
 		var sum scores
 		for _, key := range keys {
 			sum.add(t.features.find(key))
@@ -57,7 +57,7 @@ type italianKeys [24]uint64
 const ownKeys = 4
 
 // eachItalian passes each word's features to choose, which returns its tag.
-func eachItalian(words []string, choose func(i int, keys *italianKeys) Tag) {
+func eachItalian(words []string, choose func(i int, keys italianKeys) Tag) {
 	near := [5]italianForm{3: italianFormAt(words, 0), 4: italianFormAt(words, 1)}
 	last, second := uint64(tagStart), uint64(tagStart2)
 	for i := range words {
@@ -79,7 +79,7 @@ func eachItalian(words []string, choose func(i int, keys *italianKeys) Tag) {
 		for k, operand := range keys {
 			keys[k] = template(k+1).key(operand) >> 32 << 32
 		}
-		last, second = uint64(choose(i, &keys)), last
+		last, second = uint64(choose(i, keys)), last
 	}
 }
 

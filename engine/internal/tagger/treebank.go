@@ -124,7 +124,7 @@ func TrainItalian(sentences []Sentence) (*Tagger, []byte, error) {
 	for range passes {
 		for _, n := range random.Perm(len(sentences)) {
 			s := sentences[n]
-			eachItalian(s.words, func(i int, all *italianKeys) Tag {
+			eachItalian(s.words, func(i int, all italianKeys) Tag {
 				keys, want := all[:], s.tags[i]
 				if random.Float64() < hidden {
 					keys = keys[ownKeys:]
