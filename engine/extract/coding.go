@@ -2,9 +2,7 @@ package extract
 
 import (
 	"bytes"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
+	"compress/bzip2"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +10,9 @@ import (
 	"strings"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -43,7 +44,7 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 		case errors.Is(err, errUnknownCoding):
 			r.fail(s, reasonUnknownEncoding)
 			continue // as browsers do
-		case errors.Is(err, errTooLarge), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		case isTooLarge(err):
 			r.fail(s, ReasonTooLarge)
 		case len(data) == 0:
 			r.fail(s, reasonCorrupt)
@@ -58,6 +59,10 @@ func (r *reader) decompress(s *slot, fields []string, body []byte) []byte {
 	return body
 }
 
+func isTooLarge(err error) bool {
+	return errors.Is(err, errTooLarge) || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)
+}
+
 // inflate returns what decodes before any error, up to limit bytes.
 func inflate(ctx context.Context, coding string, body []byte, limit int64) (data []byte, err error) {
 	src := func() io.Reader { return contextReader{ctx, bytes.NewReader(body)} }
@@ -70,6 +75,8 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) (data
 		if decoder, err = zlib.NewReader(src()); err != nil {
 			decoder, err = flate.NewReader(src()), nil
 		}
+	case "bzip2":
+		decoder = bzip2.NewReader(src())
 	case "br":
 		decoder = brotli.NewReader(src())
 	case "zstd":

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"errors"
+	"strings"
 
 	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/markup"
@@ -53,26 +54,37 @@ func (r *reader) byKind(s *slot, c content) {
 		}
 	}
 
-	// Readers for documents and archives belong in this switch.
 	claimsText := c.formats != 0
-	switch identify(c.data, c.mediaType) {
+	switch k := identify(c.data, c.mediaType); k {
 	case kindText:
 		r.textual(s, c)
 		return
+	case kindMetadata:
+		c.shown = claimsText && !strings.Contains(s.base, "._") // which macOS puts before the file's own name
 	case kindSignature:
+		if r.limits.ReportSignatures {
+			r.fail(s, reasonSignature)
+		}
 	case kindMedia:
+		r.picture(s)
 		c.shown = claimsText // a picture's first bytes can be put before any text
 	case kindEncrypted:
 		r.fail(s, reasonEncrypted)
-	case kindDocument:
-		r.fail(s, reasonUnsupportedFormat)
-		c.shown = c.shown || claimsText && !isBinary(c.data)
 	case kindUnknown:
 		r.fail(s, reasonUnsupportedFormat)
 		c.shown = claimsText
+	default:
+		r.document(s, k, c)
+		c.shown = c.shown || claimsText && !isBinary(c.data)
 	}
 	if c.shown {
 		r.textual(s, c)
+	}
+}
+
+func (r *reader) picture(s *slot) {
+	if r.limits.ReportPictures {
+		r.fail(s, reasonPicture)
 	}
 }
 
@@ -82,7 +94,7 @@ func (r *reader) textual(s *slot, c content) {
 		c.formats = formatPlain
 	}
 	if c.charset == "" && c.formats&(formatXHTML|formatXML) != 0 {
-		c.charset = xmlCharset(c.data)
+		c.charset = charset.OfXML(c.data)
 	}
 	decode := func(data []byte) []byte {
 		text, known := charset.Decode(data, c.charset)

@@ -44,7 +44,7 @@ func TestFile(t *testing.T) {
 		{"ansi.txt", "\x93caf\xe9\x94", []string{"body=“café”"}},
 		{"plain.json", `{"a": 1}`, []string{`body={"a": 1}`}},
 		{"escaped.json", `["\u0061"]`, []string{"body=a"}},
-		{"plan.txt", zipped, []string{"body!unsupported-format"}},
+		{"plan.txt", zipped, []string{"body!corrupt"}},
 		{"photo.png", png, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/markup"
 	"filterd/engine/extract/internal/mimepart"
 )
@@ -78,7 +77,6 @@ var (
 		`h[1-6]|div|span|center|font|table|ul|ol|img|br|a|b|p)[\s>/])`)
 	xmlStart  = regexp.MustCompile(`^<(\?xml|(svg|rss|feed)[\s>])`)
 	jsonStart = regexp.MustCompile(`^\x1e?(\{\s*"|\[\s*([\[{"\d-]|true|false|null))`)
-	xmlLabel  = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
 	xmlRoot   = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
 )
 
@@ -113,15 +111,6 @@ func isMessage(data []byte) bool {
 	header, _ := mimepart.Cut(data)
 	s := surveyHeader(header)
 	return s.usual >= 2 && (s.sent || s.address)
-}
-
-// xmlCharset returns the label in an XML declaration. One that can be read as
-// ASCII is not in UTF-16, whatever it says.
-func xmlCharset(data []byte) string {
-	if m := xmlLabel.FindSubmatch(data[:min(len(data), 256)]); m != nil && !charset.IsWide(string(m[1])) {
-		return string(m[1])
-	}
-	return ""
 }
 
 // xmlDialect tells XML that browsers render from XML that they show as source.

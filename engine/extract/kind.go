@@ -6,6 +6,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
+
+	"filterd/engine/extract/internal/compound"
+	"filterd/engine/extract/internal/outlook"
 )
 
 // kind is what some bytes are, whatever they are said to be.
@@ -14,30 +17,43 @@ type kind int
 const (
 	kindText      kind = iota
 	kindUnknown        // binary data of no known format
-	kindDocument       // a known format that may hold text
+	kindOther          // a known format that may hold text, but has no reader
 	kindEncrypted      // ciphertext
 	kindMedia          // a picture, sound, video or font
 	kindSignature      // a signature that is apart from what it signs
+	kindMetadata       // what macOS keeps beside a file
+	kindZip            // which may be a document
+	kindTar
+	kindCompressed
+	kindCompound
+	kindFlatOffice
+	kindRTF
+	kindPDF
+	kindTNEF
+	kindSigned
 )
 
 func (k kind) recognised() bool { return k != kindText && k != kindUnknown }
 
 func identify(data []byte, mediaType string) kind {
-	if isEncryptedZip(data) {
-		return kindEncrypted
+	// A signature may wrap a long text, or a PDF.
+	if k, ok := identifyCrypto(data, mediaType); ok {
+		return k
 	}
-	if isTextDocument(data) {
-		return kindDocument
+	if k, ok := identifyDocument(data); ok {
+		return k
 	}
 	// Text comes first, since many magic numbers are also words.
 	if !isBinary(data) {
 		return kindText
 	}
-	if k, ok := identifyCrypto(data, mediaType); ok {
+	if k, ok := identifyBinary(data); ok {
 		return k
 	}
 	detected := mimetype.Detect(data).String()
 	switch family, _, _ := strings.Cut(detected, "/"); {
+	case detected == "application/x-tar":
+		return kindTar
 	case detected == "application/octet-stream", family == "text":
 		return kindUnknown
 	case data[0] == 0xff && family == "audio", detected == "audio/mpeg" && !bytes.HasPrefix(data, []byte("ID3")):
@@ -48,11 +64,11 @@ func identify(data []byte, mediaType string) kind {
 		}
 		return kindUnknown
 	case detected == "image/vnd.djvu", detected == "image/vnd.dwg", detected == "image/vnd.dxf":
-		return kindDocument
+		return kindOther
 	case family == "image", family == "audio", family == "video", family == "font", detected == "application/ogg":
 		return kindMedia
 	}
-	return kindDocument
+	return kindOther
 }
 
 // isBinary allows for the few control characters that stray into real text.
@@ -87,14 +103,61 @@ func isGarbled(text []byte) bool {
 	return isBinary(text) || ascii*100 < all || broken > 1+all/100
 }
 
-// isTextDocument recognises formats that can be all ASCII, yet hide their words.
-func isTextDocument(data []byte) bool {
+// identifyDocument recognises the formats that have readers. Some can be all ASCII.
+func identifyDocument(data []byte) (k kind, ok bool) {
 	head := bytes.TrimLeft(data[:min(len(data), 1024)], " \t\r\n")
 	has := func(s string) bool { return bytes.Contains(head, []byte(s)) }
 	starts := func(s string) bool { return bytes.HasPrefix(head, []byte(s)) }
-	return starts(`{\rt`) || starts("%!PS") || starts("%PDF-") || starts("PK\x03\x04") ||
-		has("%PDF-") && bytes.Contains(data, []byte("endobj")) || // readers allow junk before it
-		starts("<?xml") && (has("<?mso-application") || has("<office:document"))
+	switch {
+	// Archives come first, as they may start with a PDF that is stored as it is.
+	case starts("PK\x03\x04"), starts("PK\x05\x06"), starts("PK\x07\x08"):
+		return kindZip, true
+	case len(data) > 512 && string(data[257:262]) == "ustar" && data[99] == 0:
+		return kindTar, true
+	case outlook.IsTNEF(data):
+		return kindTNEF, true
+	case compound.Is(data):
+		return kindCompound, true
+	case compressionOf(data) != "":
+		return kindCompressed, true
+	case starts(`{\rt`):
+		return kindRTF, true
+	case starts("%!PS"):
+		return kindOther, true
+	case starts("<?xml") && (has("<?mso-application") || has("<office:document")):
+		return kindFlatOffice, true
+	case starts("%PDF-"), has("%PDF-") && bytes.Contains(data, []byte("endobj")): // readers allow junk before it
+		return kindPDF, true
+	}
+	return 0, false
+}
+
+// compressionOf names the coding of a compressed file.
+func compressionOf(data []byte) string {
+	switch {
+	case bytes.HasPrefix(data, []byte("\x1f\x8b\x08")):
+		return "gzip"
+	case bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")):
+		return "zstd"
+	case len(data) > 10 && string(data[:3]) == "BZh" && string(data[4:10]) == "1AY&SY":
+		return "bzip2"
+	}
+	return ""
+}
+
+// identifyBinary recognises what documents and archives hold, and mimetype lacks.
+func identifyBinary(data []byte) (k kind, ok bool) {
+	at := func(offset int, s string) bool { return bytes.HasPrefix(data[min(offset, len(data)):], []byte(s)) }
+	switch {
+	case at(max(len(data)-22, 0), "PK\x05\x06"): // after a picture, or a program that unpacks it
+		return kindZip, true
+	case at(0, "\x00\x05\x16\x07"), at(0, "\x00\x00\x00\x01Bud1"):
+		return kindMetadata, true
+	case at(0, "\x01\x00\x00\x00") && at(40, " EMF"), at(0, "\xd7\xcd\xc6\x9a"), at(0, "\x01\x00\x09\x00\x00\x03"),
+		at(0, "VCLMTF"), at(0, "II\xbc\x01"): // metafiles and JPEG XR
+		return kindMedia, true
+	}
+	return 0, false
 }
 
 // identifyCrypto recognises ciphertext, and signatures that hold no content.
@@ -111,8 +174,9 @@ func identifyCrypto(data []byte, mediaType string) (k kind, ok bool) {
 		return data[0] == 0x30 && bytes.Contains(data[:min(len(data), 20)], []byte(oid))
 	}
 	switch {
+	case len(data) == 0:
 	case isCMS(envelopedData), isCMS(authEnveloped),
-		bytes.HasPrefix(data, []byte("Salted__")), bytes.HasPrefix(data, []byte("age-encryption.org/")):
+		(bytes.HasPrefix(data, []byte("Salted__")) || bytes.HasPrefix(data, []byte("age-encryption.org/"))) && isBinary(data):
 		return kindEncrypted, true
 	case isCMS(signedData):
 		_, after, found := bytes.Cut(data[:min(len(data), 256)], []byte(plainData))
@@ -122,14 +186,9 @@ func identifyCrypto(data []byte, mediaType string) (k kind, ok bool) {
 		if found && (empty || !bytes.HasPrefix(after, []byte(contentTag))) {
 			return kindSignature, true
 		}
-		return kindDocument, true
-	case mediaType == "application/pgp-signature" && len(data) < 8192 && (data[0]&0xfc == 0x88 || data[0] == 0xc2):
+		return kindSigned, true
+	case mediaType == "application/pgp-signature" && len(data) < 8192 && (data[0]&0xfc == 0x88 || data[0] == 0xc2) && isBinary(data):
 		return kindSignature, true
 	}
 	return 0, false
-}
-
-// isEncryptedZip reports whether the first file of a zip needs a password.
-func isEncryptedZip(data []byte) bool {
-	return len(data) > 6 && bytes.HasPrefix(data, []byte("PK\x03\x04")) && data[6]&1 != 0
 }

@@ -8,13 +8,16 @@ type Limits struct {
 	MessageSize int64
 	// PageSize is the largest response body, in bytes as sent.
 	PageSize int64
-	// DecodedSize caps, in bytes, both a decompressed page and all the text
-	// of one document.
+	// DecodedSize caps, in bytes, both all that is decoded or unpacked for one
+	// document and all its text.
 	DecodedSize int64
-	// Depth is how far multiparts and attached messages may nest.
+	// Depth is how far multiparts, attached messages and archives may nest.
 	Depth int
 	// Parts is the most parts in one message, nested ones included.
 	Parts int
+	// ReportPictures makes pictures, sound and video unscannable, and
+	// ReportSignatures detached signatures. Otherwise they are passed over.
+	ReportPictures, ReportSignatures bool
 }
 
 // DefaultLimits returns limits that lie well above real traffic.

@@ -35,7 +35,7 @@ func messageCases() []messageCase {
 		c("badly folded field", "X-Long: abc\ndef\n"+text, body, "headers=def"),
 		c("badly folded parameter", "Content-Transfer-Encoding: base64\nContent-Type: text/plain;\ncharset=\"utf-8\"\n\n"+b64(phrase), body, `headers=charset="utf-8"`),
 		c("header pushed into the body", "X-Long: abc\n\ndef\n"+mixed(text, encoded("application/zip", zipped)),
-			"body~def", "body.2="+phrase, "attachment!unsupported-format"),
+			"body~def", "body.2="+phrase, "attachment!corrupt"),
 
 		c("alternatives", multipart("alternative", "b", "\nplain", encoded("text/html", "<p>ot<b>ter")), "body=plain", "body.2=otter"),
 		c("markup in a plain body", "Content-Type: text/plain\n\n<html><!-- x -->", "body=<html><!-- x -->"),
@@ -75,7 +75,7 @@ func messageCases() []messageCase {
 		c("fragment", "Content-Type: message/partial; number=2\n\nYW1i", "body=YW1i", "body!unsupported-format"),
 		c("calendar", encoded("text/calendar", "BEGIN:VCALENDAR\r\nSUMMARY;LANGUAGE=en:caf\xc3\r\n \xa9\\, ot\r\n\tter\\nx\r\n"+
 			"X-ALT-DESC;FMTTYPE=text/html:l<b>ed\r\nATTACH;ENCODING=BASE64;X-FILENAME=a.zip:"+b64(zipped)),
-			"body=SUMMARY;LANGUAGE=en café, otter\nx\n\nX-ALT-DESC;FMTTYPE=text/html led\n\nATTACH;ENCODING=BASE64;X-FILENAME=a.zip", "body/a.zip!unsupported-format"),
+			"body=SUMMARY;LANGUAGE=en café, otter\nx\n\nX-ALT-DESC;FMTTYPE=text/html led\n\nATTACH;ENCODING=BASE64;X-FILENAME=a.zip", "body/a.zip!corrupt"),
 		c("old card", encoded("text/x-vcard", "NOTE;ENCODING=QUOTED-PRINTABLE:ot=\r\nt=65r"), "body=NOTE;ENCODING=QUOTED-PRINTABLE otter"),
 		c("uuencoded", "\nbegin 644 a.txt\n286UB97(@;W1T97(@;&5D9V5R\n`\nend\n", "body~begin", "body/a.txt="+phrase),
 		c("BinHex", "\n(This file must be converted with BinHex 4.0)\n:abc", "body~BinHex", "body!unknown-encoding"),
@@ -118,14 +118,14 @@ func messageCases() []messageCase {
 		c("text said to be a picture", encoded("image/gif", "GIF89a "+phrase), "attachment=GIF89a "+phrase),
 		c("text after a picture", encoded("text/plain", png+phrase), "body~"+phrase),
 		c("SVG", encoded("image/svg+xml", "<svg><style>a{}</style><text>ot<tspan>ter</tspan></text><text>b</text></svg>"), "attachment=otter\n\nb", "attachment.2=ot ter"),
-		c("zip said to be text", mixed(encoded("text/plain", zipped), text), "body.2="+phrase, "body!unsupported-format"),
-		c("zip said to be UTF-16", encoded("text/plain; charset=utf-16", zipped), "body!unsupported-format"),
-		c("zip said to be a picture", encoded("image/png", zipped), "attachment!unsupported-format"),
-		c("zip said to be a signature", encoded("application/pgp-signature", zipped), "attachment!unsupported-format"),
-		c("zip said to be a message", encoded("message/rfc822", zipped), "message/body!unsupported-format"),
-		c("ASCII PDF after junk", encoded("application/pdf", "x\n%PDF-1.4\n1 0 obj endobj"), "attachment!unsupported-format"),
+		c("zip said to be text", mixed(encoded("text/plain", zipped), text), "body.2="+phrase, "body!corrupt"),
+		c("zip said to be UTF-16", encoded("text/plain; charset=utf-16", zipped), "body!corrupt"),
+		c("zip said to be a picture", encoded("image/png", zipped), "attachment!corrupt"),
+		c("zip said to be a signature", encoded("application/pgp-signature", zipped), "attachment!corrupt"),
+		c("zip said to be a message", encoded("message/rfc822", zipped), "message/body!corrupt"),
+		c("ASCII PDF after junk", encoded("application/pdf", "x\n%PDF-1.4\n1 0 obj endobj"), "attachment!corrupt"),
 		c("talk of PDF", "\nit starts with %PDF-1.4", "body=it starts with %PDF-1.4"),
-		c("RTF", encoded("application/rtf", `{\rtf1 x}`), "attachment!unsupported-format"),
+		c("RTF", encoded("application/rtf", `{\rtf1 x}`), "attachment=x"),
 		c("unknown binary", encoded("image/png", strings.Repeat("\x07\x93\x01", 20)), "attachment!unsupported-format"),
 		c("bare MP3", encoded("application/octet-stream", strings.Repeat("\xff\xfb\x90\x00"+strings.Repeat("\x01", 413), 4))),
 		c("binary that starts like MP3", encoded("audio/mpeg", "\xff\xfb"+strings.Repeat("\x07\x93\x01", 20)), "attachment!unsupported-format"),
@@ -138,7 +138,7 @@ func messageCases() []messageCase {
 		c("S/MIME envelope", encoded("application/pkcs7-mime", strings.Replace(signedData, "\x07\x02", "\x07\x03", 1)), "attachment!encrypted"),
 		c("detached signature", encoded("application/pkcs7-signature", signedData+"\x30\x0b"+plainData+"\xa0\x82\x01")),
 		c("streamed detached signature", encoded("application/pkcs7-signature", signedData+"\x30\x80"+plainData+"\x00\x00\xa0\x82")),
-		c("signature with content", encoded("application/pkcs7-signature", signedData+"\x30\x80"+plainData+"\xa0\x80\x04\x01x"), "attachment!unsupported-format"),
+		c("signature with content", encoded("application/pkcs7-signature", signedData+"\x30\x80"+plainData+"\xa0\x80\x04\x01x"), "attachment=x"),
 	}
 }
 

@@ -59,8 +59,8 @@ var pageCases = []struct {
 	{"header over meta", "text/html; charset=koi8-r", "<meta charset=windows-1251>\xc4\xc1", []string{"body=да"}},
 	{"mark over header", "text/html; charset=koi8-r", utf16LE("\ufeff<p>да"), []string{"body=да"}},
 	{"HTML after a picture", "text/html", png + "<p>" + phrase, []string{"body~" + phrase}},
-	{"HTML after a zip", "text/html", zipped + "<p>" + phrase, []string{"body~" + phrase, "body!unsupported-format"}},
-	{"text that starts like RTF", "text/plain", `{\rtf1 ` + phrase, []string{"body~" + phrase, "body!unsupported-format"}},
+	{"HTML after a zip", "text/html", zipped + "<p>" + phrase, []string{"body~" + phrase, "body!corrupt"}},
+	{"text that starts like RTF", "text/plain", `{\rtf1 ` + phrase, []string{"body=" + phrase, "body.2~rtf1"}},
 	{"XHTML", "application/xhtml+xml", `<script src="a"/><p>ot<![CDATA[ter]]></p>`, []string{"body=otter"}},
 	{"XML", "application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?><r><x y='z'>\xc4\xc1</x><style>b</style></r>", []string{"body=z\n\nда\n\nb"}},
 	{"plain", "text/plain", "<p>a\r\nb\rc", []string{"body=<p>a\nb\nc"}},
@@ -76,12 +76,12 @@ var pageCases = []struct {
 	{"framed data", "text/html", `<iframe src="data:text/html;base64,` + b64("ot<b>ter") + `"></iframe>a`, []string{"body/attachment=otter", "body=a"}},
 	{"sloppy data", "text/html", "<object data=' DA\nTA:text/plain;charset=koi8-r,%C4%C1 x'>", []string{"body/attachment=да x"}},
 	{"typeless data", "text/html", `<embed src="data:;BASE64,YQ%3D%3D">`, []string{"body/attachment=a"}},
-	{"linked data", "text/html", `<a href="data:application/pdf;base64,` + b64("%PDF-1.4") + `">`, []string{"body/attachment!unsupported-format"}},
+	{"linked data", "text/html", `<a href="data:application/pdf;base64,` + b64("%PDF-1.4") + `">`, []string{"body/attachment!corrupt"}},
 	{"pictures and fonts as data", "text/html", `<img src="data:image/svg+xml,<svg><text>x"><link href="data:font/woff,x">` +
 		`<a href="data:image/png;base64,` + b64(png) + `"><a href="data.html">`, nil},
 	{"typeless text", "*/*", phrase, []string{"body=" + phrase}},
 	{"typeless picture", "", png, nil},
-	{"typeless zip", "", zipped, []string{"body!unsupported-format"}},
+	{"typeless zip", "", zipped, []string{"body!corrupt"}},
 }
 
 func TestPage(t *testing.T) {
@@ -138,7 +138,7 @@ func TestPageFaults(t *testing.T) {
 		{"not compressed", "gzip", phrase, []string{"body=" + phrase, "body!corrupt"}},
 		{"damaged", "gzip", string(data[:firstEnd]) + "\xff\xff", []string{"body=" + phrase, "body!corrupt"}},
 		{"junk after the end", "gzip", string(data) + "<!-- served in 3 ms -->", []string{"body=" + phrase + " and more"}},
-		{"undeclared coding", "", string(data), []string{"body!unsupported-format"}},
+		{"undeclared coding", "", string(data), []string{"body~" + phrase}},
 		{"endless codings", strings.Repeat("gzip,", 9), string(data), []string{"body!too-deep"}},
 		{"huge window", "zstd", "\x28\xb5\x2f\xfd\x00\x98\x09\x00\x00a", []string{"body!too-large"}},
 		{"long page", "", strings.Repeat("a", 101), []string{"body!too-large"}},

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,11 +15,12 @@ type reader struct {
 	limits Limits
 	doc    engine.Document
 	// names holds each name in use, with the last number given to a repeat of it.
-	names   map[string]int
-	parts   int
-	decoded int64 // bytes made by decoding, or read a second time
-	text    int64
-	stopped bool // the rest goes unread, and the document says so
+	names      map[string]int
+	parts      int
+	decoded    int64 // bytes made by decoding, or read a second time
+	text       int64
+	overflowed bool // a compressed file turned out too large, at a cost that decoded does not show
+	stopped    bool // the rest goes unread, and the document says so
 }
 
 // place is a position in the tree of a message.
@@ -35,8 +37,10 @@ func (p place) deeper() place { return place{p.prefix, p.depth + 1} }
 // to show, so that pictures and empty parts leave no gaps in the numbering.
 type slot struct {
 	place
-	base, name     string
-	filled, failed bool
+	base, name string
+	filled     bool
+	reasons    []string // for which it has failed
+	wrappers   int      // open layers of compression and the like
 }
 
 // read runs fill on an input of the given size, unless that is over max.
@@ -87,7 +91,7 @@ func (r *reader) enter(s *slot) bool {
 
 // spend reports whether size more bytes may be decoded.
 func (r *reader) spend(s *slot, size int) bool {
-	if int64(size) > r.limits.DecodedSize-r.decoded {
+	if size < 0 || int64(size) > r.limits.DecodedSize-r.decoded {
 		r.fail(s, ReasonTooLarge)
 		return false
 	}
@@ -113,10 +117,11 @@ func (r *reader) add(s *slot, text string) {
 	r.doc.Parts = append(r.doc.Parts, engine.Part{Name: r.name(s), Text: text})
 }
 
-// fail records the first reason for which some of a slot went unread.
+// fail records that some of a slot went unread. Rules match on reasons, so one
+// must not hide another.
 func (r *reader) fail(s *slot, reason string) {
-	if !s.failed {
-		s.failed = true
+	if !slices.Contains(s.reasons, reason) {
+		s.reasons = append(s.reasons, reason)
 		r.doc.Unscannable = append(r.doc.Unscannable, engine.Unscannable{Part: r.name(s), Reason: reason})
 	}
 }

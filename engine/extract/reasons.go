@@ -16,6 +16,7 @@ const (
 	reasonUnsupportedFormat = "unsupported-format"
 	reasonNoTextLayer       = "no-text-layer"
 	reasonPicture           = "picture"
+	reasonSignature         = "signature"
 	reasonUnknownCharset    = "unknown-charset"
 	reasonUnknownEncoding   = "unknown-encoding"
 	reasonTooDeep           = "too-deep"
@@ -29,8 +30,8 @@ const (
 // the input, so all are safe in logs, replies and metric labels.
 func Reasons() []string {
 	return []string{
-		reasonEncrypted, reasonUnsupportedFormat, reasonNoTextLayer, reasonPicture, reasonUnknownCharset,
-		reasonUnknownEncoding, reasonCorrupt, ReasonTooLarge, reasonTooDeep, reasonTooManyParts,
+		reasonEncrypted, reasonUnsupportedFormat, reasonNoTextLayer, reasonPicture, reasonSignature,
+		reasonUnknownCharset, reasonUnknownEncoding, reasonCorrupt, ReasonTooLarge, reasonTooDeep, reasonTooManyParts,
 		ReasonTooSlow, ReasonStream, reasonTimeout, reasonInternalError,
 	}
 }

@@ -9,6 +9,9 @@ type Limits struct {
 	DecodedSize int64 `mapstructure:"decoded_size"`
 	Depth       int   `mapstructure:"depth"`
 	Parts       int   `mapstructure:"parts"`
+
+	ReportPictures   bool `mapstructure:"report_pictures"`
+	ReportSignatures bool `mapstructure:"report_signatures"`
 }
 
 func defaultLimits() Limits { return Limits(extract.DefaultLimits()) }

@@ -5,6 +5,7 @@ package charset
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"unicode/utf8"
 
 	htmlcharset "golang.org/x/net/html/charset"
@@ -36,6 +37,17 @@ func IsWide(label string) bool {
 	enc, _ := htmlindex.Get(label)
 	name, _ := htmlindex.Name(enc)
 	return name == "utf-16le" || name == "utf-16be"
+}
+
+var xmlLabel = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
+
+// OfXML returns the label in an XML declaration. One that can be read as ASCII
+// is not in UTF-16, whatever it says.
+func OfXML(data []byte) string {
+	if m := xmlLabel.FindSubmatch(data[:min(len(data), 256)]); m != nil && !IsWide(string(m[1])) {
+		return string(m[1])
+	}
+	return ""
 }
 
 // CutBOM returns what follows a byte order mark, and the label that it stands

@@ -1,0 +1,130 @@
+// Package archive reads zip and tar files.
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/klauspost/compress/flate"
+
+	"filterd/engine/extract/internal/sink"
+)
+
+// maxEntries bounds the directory of a zip, which is loaded whole and takes
+// several times its size.
+const maxEntries = 100_000
+
+// OpenZip returns the entries of a zip.
+func OpenZip(data []byte) ([]*zip.File, error) {
+	if bytes.Count(data, []byte("PK\x01\x02")) > maxEntries {
+		return nil, sink.ErrTooManyParts
+	}
+	z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		if len(data) > 6 && data[6]&1 != 0 {
+			return nil, sink.ErrEncrypted // by the header of its first file
+		}
+		return nil, err
+	}
+	const methodBzip2 = 12
+	z.RegisterDecompressor(methodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
+	// Entries are read one at a time, so they can share the tables.
+	inflater := flate.NewReader(nil)
+	z.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
+		inflater.(flate.Resetter).Reset(r, nil)
+		return inflater
+	})
+	return z.File, nil
+}
+
+// Zip reads each entry as an attached file.
+func Zip(s sink.Sink, files []*zip.File) {
+	for _, f := range files {
+		if s.Stopped() {
+			return
+		}
+		name := string(sink.Decode(s, []byte(f.Name), 0))
+		s.Name(name)
+		ZipEntry(s, name, f)
+	}
+}
+
+// ZipEntry reads one entry as a part of its own.
+func ZipEntry(s sink.Sink, name string, f *zip.File) {
+	if f.UncompressedSize64 == 0 && f.CompressedSize64 <= 2 {
+		return // a folder, or an empty file
+	}
+	s.Within(name, func(s sink.Sink) error {
+		data, err := Unzip(s, f)
+		s.Content(data, "", "")
+		return err
+	})
+}
+
+// Unzip returns as much of an entry as can be read.
+func Unzip(s sink.Sink, f *zip.File) ([]byte, error) {
+	if f.Flags&1 != 0 {
+		return nil, sink.ErrEncrypted
+	}
+	r, err := f.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return nil, sink.ErrUnsupported
+	} else if err != nil {
+		return nil, err
+	}
+	// Entries may overlap, so their packed size is charged if that is larger.
+	if f.CompressedSize64 > f.UncompressedSize64 && !spend(s, f.CompressedSize64-f.UncompressedSize64) {
+		return nil, nil
+	}
+	return readEntry(s, r, f.UncompressedSize64)
+}
+
+func spend(s sink.Sink, size uint64) bool { return s.Spend(int(min(size, math.MaxInt))) }
+
+// readEntry goes by the declared size, so a bomb is refused unopened. Both
+// formats fail an entry that holds more than it declares.
+func readEntry(s sink.Sink, r io.Reader, size uint64) ([]byte, error) {
+	if !spend(s, size) {
+		return nil, nil
+	}
+	data := make([]byte, size+1)
+	for n := 0; !s.Stopped(); {
+		more, err := r.Read(data[n:min(n+1<<20, len(data))])
+		switch n += more; {
+		case err == io.EOF:
+			return data[:n], nil
+		case err != nil:
+			return data[:n], err
+		case n == len(data):
+			return data, sink.ErrCorrupt
+		}
+	}
+	return nil, nil
+}
+
+// Tar reads each entry as an attached file.
+func Tar(s sink.Sink, data []byte) error {
+	for r := tar.NewReader(bytes.NewReader(data)); !s.Stopped(); {
+		header, err := r.Next()
+		if err == io.EOF {
+			break
+		} else if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			return err
+		}
+		name := string(sink.Decode(s, []byte(header.Name), 0))
+		s.Name(name)
+		if header.Size > 0 {
+			s.Within(name, func(s sink.Sink) error {
+				data, err := readEntry(s, r, uint64(header.Size))
+				s.Content(data, "", "")
+				return err
+			})
+		}
+	}
+	return nil
+}

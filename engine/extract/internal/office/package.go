@@ -1,0 +1,116 @@
+// Package office reads Office Open XML and OpenDocument files.
+package office
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"filterd/engine/extract/internal/archive"
+	"filterd/engine/extract/internal/charset"
+	"filterd/engine/extract/internal/sink"
+)
+
+// Is reports whether the entries of a zip make up a document.
+func Is(files []*zip.File) bool { return has(files, "[Content_Types].xml") || isOpenDocument(files) }
+
+func isOpenDocument(files []*zip.File) bool { return has(files, manifest) && has(files, "mimetype") }
+
+const manifest = "META-INF/manifest.xml"
+
+func has(files []*zip.File, name string) bool {
+	return slices.ContainsFunc(files, func(f *zip.File) bool { return strings.EqualFold(f.Name, name) })
+}
+
+// machinery matches the entries that no program shows as text. Every other one
+// is read, so a new kind of entry cannot hide words.
+var machinery = regexp.MustCompile(`^(` +
+	`\[Content_Types\]\.xml|(.*/)?_rels/[^/]*\.rels|docProps/(app\.xml|thumbnail\.\w+)|\[trash\]/\w+\.dat|_xmlsignatures/.*|` +
+	`(word|xl|ppt)/((printerSettings|activeX)/\w+\.bin|fonts/[^/]+\.(odttf|fntdata)|theme/theme\d*\.xml|` +
+	`(vbaProject\w*|customProperty\d*|attachedToolbars)\.bin|(glossary/)?(styles|stylesWithEffects|fontTable|calcChain)\.xml)|` +
+	`mimetype|layout-cache|manifest\.rdf|(Object \d+/)?settings\.xml|Thumbnails/thumbnail\.png|ObjectReplacements/Object \d+|` +
+	`META-INF/\w*signatures\.xml)$`)
+
+// Read reads the entries of a document. Its XML becomes one text, and pictures
+// and embedded files become parts within it.
+func Read(s sink.Sink, files []*zip.File) error {
+	var w sink.Writer
+	open := isOpenDocument(files)
+	files = slices.DeleteFunc(slices.Clone(files), func(f *zip.File) bool { return machinery.MatchString(f.Name) })
+	slices.SortStableFunc(files, func(a, b *zip.File) int {
+		// By length, so that slide 10 follows slide 9.
+		return cmp.Or(rank(a.Name)-rank(b.Name), strings.Compare(path.Dir(a.Name), path.Dir(b.Name)),
+			len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+	})
+	var others []*zip.File
+	for _, f := range files {
+		if s.Stopped() {
+			break
+		}
+		if ext := strings.ToLower(path.Ext(f.Name)); ext != ".xml" && ext != ".vml" {
+			others = append(others, f)
+			continue
+		}
+		data, err := archive.Unzip(s, f)
+		s.Fail(err)
+		if f.Name == manifest && bytes.Contains(data, []byte("encryption-data")) {
+			return sink.ErrEncrypted
+		}
+		readXML(s, &w, data, open)
+	}
+	s.Text(w.Flush())
+	for _, f := range others {
+		archive.ZipEntry(s, string(sink.Decode(s, []byte(f.Name), 0)), f)
+	}
+	return nil
+}
+
+// rank puts entries in the order in which a reader meets them.
+func rank(name string) int {
+	for i, prefix := range []string{
+		manifest, "word/header", "word/document", "xl/sharedStrings", "xl/worksheets/", "ppt/slides/", "ppt/notesSlides/",
+		"content.xml", "word/", "xl/", "ppt/",
+	} {
+		if strings.HasPrefix(name, prefix) {
+			return i
+		}
+	}
+	return 100
+}
+
+// ReadFlat reads a document that was saved as a single XML file.
+func ReadFlat(s sink.Sink, data []byte) {
+	var w sink.Writer
+	readXML(s, &w, data, bytes.Contains(data[:min(len(data), 1024)], []byte("<office:document")))
+	s.Text(w.Flush())
+}
+
+func readXML(s sink.Sink, w *sink.Writer, data []byte, openDocument bool) {
+	data, label := charset.CutBOM(data)
+	if bytes.HasPrefix(data, []byte("<\x00")) {
+		label = "utf-16le"
+	}
+	data, known := charset.Decode(data, cmp.Or(label, charset.OfXML(data)))
+	if !known && !charset.IsWide(label) {
+		s.Fail(sink.ErrCharset)
+	}
+	if start := bytes.TrimSpace(data); len(start) > 0 && start[0] != '<' {
+		s.Fail(sink.ErrCorrupt)
+	}
+	p := parser{s: s, w: w}
+	handle := p.officeOpen
+	if openDocument {
+		handle = p.openDocument
+	}
+	for t := range tokens(data) {
+		if t.kind == startTag && s.Stopped() {
+			break
+		}
+		handle(t)
+	}
+	w.Flush()
+}

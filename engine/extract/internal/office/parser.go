@@ -1,0 +1,214 @@
+package office
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"filterd/engine/extract/internal/mimepart"
+	"filterd/engine/extract/internal/sink"
+)
+
+// parser reads one XML file of a document. It goes by local names, which are
+// the same in the strict and transitional forms, and in Word, Excel and
+// PowerPoint.
+type parser struct {
+	s        sink.Sink
+	w        *sink.Writer
+	element  []byte // the start tag just before this text, if any
+	property string // the name of the custom property that is open
+
+	inserted, deleted int  // open tracked changes
+	hidden            bool // this run is hidden text
+	phonetic          bool // within a guide to pronouncing the text before it
+	shared            bool // this cell's value is an index into the shared strings
+	paragraphs        int  // open OpenDocument paragraphs
+}
+
+var space, newline, hyphen = []byte(" "), []byte("\n"), []byte("-")
+
+func (p *parser) write(text []byte) {
+	var change sink.Change
+	if p.inserted > 0 {
+		change |= sink.Inserted
+	}
+	if p.deleted > 0 || p.hidden {
+		change |= sink.Deleted
+	}
+	p.w.Write(text, change)
+}
+
+// step notes a tag, and returns 1 for a start and -1 for an end.
+func (p *parser) step(t token) int {
+	if t.kind == startTag {
+		p.element = t.name
+		return 1
+	}
+	p.element = nil
+	return -1
+}
+
+func (p *parser) paragraph(t token) {
+	if t.kind == startTag {
+		p.w.Push()
+	} else {
+		p.w.Pop()
+	}
+}
+
+func (p *parser) attributes(t token, names ...string) {
+	for _, name := range names {
+		p.w.Aside(t.attribute(name))
+	}
+}
+
+// other deals with text outside paragraphs. Without a letter it is a setting.
+func (p *parser) other(text []byte) {
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+	case mimepart.Is(p.element, "binData", "binaryData", "binary-data"):
+		if data, _ := mimepart.DecodeBase64(text); p.s.Spend(len(data)) {
+			sink.File(p.s, "", data)
+		}
+	case bytes.ContainsFunc(text, unicode.IsLetter):
+		if p.property != "" {
+			p.s.Property(p.property, string(text))
+		}
+		if !strings.HasPrefix(p.property, "MSIP_Label_") {
+			p.w.Aside(text)
+		}
+	}
+}
+
+func (p *parser) officeOpen(t token) {
+	if t.kind == characters {
+		p.officeOpenText(t.data)
+		return
+	}
+	step := p.step(t)
+	switch string(t.name) {
+	case "p", "si", "is", "text":
+		p.paragraph(t)
+	case "r":
+		p.hidden = false
+	case "ins", "moveTo":
+		p.inserted = max(p.inserted+step, 0)
+	case "del", "moveFrom":
+		p.deleted = max(p.deleted+step, 0)
+	case "rPh", "rt":
+		p.phonetic = step > 0
+	case "property":
+		p.property = string(t.attribute("name"))
+	}
+	if t.kind == endTag {
+		return
+	}
+	switch string(t.name) {
+	case "tab", "ptab", "sym":
+		if t.attribute("pos") == nil { // which would define a tab stop
+			p.write(space)
+		}
+	case "br", "cr":
+		p.write(newline)
+	case "noBreakHyphen":
+		p.write(hyphen)
+	case "vanish":
+		p.hidden = !mimepart.Is(t.attribute("val"), "0", "false", "off")
+	case "c":
+		p.shared = string(t.attribute("t")) == "s"
+	case "docPr", "cNvPr":
+		p.attributes(t, "title", "descr")
+	case "textpath": // a watermark
+		p.attributes(t, "string")
+	case "sheet":
+		p.attributes(t, "name")
+	case "dataValidation":
+		p.attributes(t, "promptTitle", "prompt", "errorTitle", "error")
+	case "s": // a value in a pivot table's cache
+		p.attributes(t, "v")
+	case "listEntry":
+		p.attributes(t, "val")
+	case "label":
+		if id := strings.Trim(string(t.attribute("id")), "{}"); id != "" && mimepart.Is(t.attribute("enabled"), "1", "true") &&
+			!mimepart.Is(t.attribute("removed"), "1", "true") {
+			p.s.Property("MSIP_Label_"+id+"_Enabled", "true")
+		}
+	}
+}
+
+var (
+	cellEscape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+	// A sheet's header has codes for its section, font, size and colour.
+	headerSection = regexp.MustCompile(`&[LCR]`)
+	headerCode    = regexp.MustCompile(`&("[^"]*"|K[\dA-Fa-f+-]{6}|\d+|[A-Z])`)
+)
+
+func (p *parser) officeOpenText(text []byte) {
+	if bytes.Contains(text, []byte("_x")) {
+		text = cellEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+			code, _ := strconv.ParseUint(string(escape[2:6]), 16, 16)
+			return []byte(string(rune(code)))
+		})
+	}
+	switch string(p.element) {
+	case "t", "delText":
+		if p.phonetic {
+			p.w.Aside(text)
+		} else {
+			p.write(text)
+		}
+	case "v", "Data":
+		if !p.shared {
+			p.w.Aside(text)
+		}
+	case "oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter":
+		p.w.Aside(headerCode.ReplaceAll(headerSection.ReplaceAll(text, []byte("\n\n")), nil))
+	case "align", "attrName", "tableStyleId", "formatCode", "created", "modified", "lastPrinted", "language":
+	default:
+		p.other(text)
+	}
+}
+
+func (p *parser) openDocument(t token) {
+	if t.kind == characters {
+		switch string(p.element) {
+		case "note-citation", "date", "creation-date", "print-date", "generator", "editing-duration", "language":
+		case "title", "desc", "creator", "creator-initials", "ruby-text", "binary-data":
+			p.other(t.data)
+		default:
+			if p.paragraphs == 0 {
+				p.other(t.data)
+			} else if len(bytes.TrimSpace(t.data)) == 0 {
+				p.write(space)
+			} else {
+				p.write(t.data)
+			}
+		}
+		return
+	}
+	step := p.step(t)
+	switch string(t.name) {
+	case "p", "h":
+		p.paragraphs = max(p.paragraphs+step, 0)
+		p.paragraph(t)
+	case "user-defined":
+		p.property = string(t.attribute("name"))
+	}
+	if t.kind == endTag {
+		return
+	}
+	switch string(t.name) {
+	case "s", "tab":
+		p.write(space)
+	case "line-break":
+		p.write(newline)
+	case "table":
+		p.attributes(t, "name")
+	case "table-cell", "hidden-text":
+		p.attributes(t, "string-value")
+	case "text", "textarea": // form controls
+		p.attributes(t, "current-value")
+	}
+}

@@ -1,0 +1,187 @@
+package pdf
+
+import (
+	"strings"
+
+	"github.com/klippa-app/go-pdfium/enums"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"filterd/engine/extract/internal/sink"
+)
+
+const (
+	// fewWords is the most bytes that a scanner's stamp or a page number adds to a scan.
+	fewWords = 100
+	// manyShapes on a page with no text are letters that were turned into outlines.
+	manyShapes = 200
+)
+
+// joinHyphens removes PDFium's marks for a word that is broken across lines.
+func joinHyphens(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\x02", ""), "\ufffe", "")
+}
+
+func (d *document) page(index int) error {
+	flattened, err := d.withPage(index, true)
+	if err == nil && flattened {
+		_, err = d.withPage(index, false)
+	}
+	return err
+}
+
+// withPage reads a page, unless it had to be flattened and so must be loaded again.
+func (d *document) withPage(index int, annotations bool) (flattened bool, err error) {
+	loaded, err := d.FPDF_LoadPage(&requests.FPDF_LoadPage{Document: d.ref, Index: index})
+	if err != nil {
+		return false, err
+	}
+	defer d.FPDF_ClosePage(&requests.FPDF_ClosePage{Page: loaded.Page})
+	page := requests.Page{ByReference: &loaded.Page}
+	if annotations {
+		drawn, err := d.annotations(page)
+		if err != nil {
+			return false, err
+		}
+		if drawn {
+			_, err = d.FPDFPage_Flatten(&requests.FPDFPage_Flatten{Page: page, Usage: requests.FPDFPage_FlattenUsageNormalDisplay})
+			return true, err
+		}
+	}
+	text, err := d.text(page)
+	if err != nil {
+		return false, err
+	}
+	d.hasText = d.hasText || text != ""
+	if len(text) < fewWords || d.s.WantsPictures() {
+		if scan, err := d.isScan(page); err != nil {
+			return false, err
+		} else if scan && text == "" {
+			d.s.Fail(sink.ErrNoText)
+		} else if scan && len(text) < fewWords {
+			d.scans++
+		}
+	}
+	return false, d.write(text)
+}
+
+func (d *document) text(page requests.Page) (string, error) {
+	loaded, err := d.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return "", err
+	}
+	defer d.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
+	count, err := d.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	if err != nil || count.Count <= 0 {
+		return "", err
+	}
+	got, err := d.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
+	if err != nil {
+		return "", err
+	}
+	if d.isUnmapped(loaded.TextPage, count.Count) {
+		d.s.Fail(sink.ErrCharset)
+	}
+	return strings.TrimSpace(joinHyphens(got.Text)), nil
+}
+
+// isUnmapped reports whether much of a page is in a font that does not say which
+// letters its shapes are. A few such shapes are bullets or symbols.
+func (d *document) isUnmapped(text references.FPDF_TEXTPAGE, count int) bool {
+	const samples = 32
+	unmapped := 0
+	for i := range samples {
+		got, err := d.FPDFText_HasUnicodeMapError(&requests.FPDFText_HasUnicodeMapError{TextPage: text, Index: i * count / samples})
+		if err == nil && got.HasUnicodeMapError {
+			unmapped++
+		}
+	}
+	return unmapped > samples/4
+}
+
+// isScan reports whether pictures cover much of a page, or outlines fill it.
+func (d *document) isScan(page requests.Page) (bool, error) {
+	size, err := d.GetPageSize(&requests.GetPageSize{Page: page})
+	if err != nil {
+		return false, err
+	}
+	count, err := d.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
+	if err != nil {
+		return false, err
+	}
+	var covered float64
+	for i := range count.Count {
+		got, err := d.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
+		if err != nil {
+			return false, err
+		}
+		if !d.holdsPicture(got.PageObject, 0) {
+			continue
+		}
+		d.s.Picture()
+		if box, err := d.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: got.PageObject}); err == nil {
+			covered += float64((box.Right - box.Left) * (box.Top - box.Bottom))
+		}
+	}
+	return 2*covered >= size.Width*size.Height || count.Count >= manyShapes, nil
+}
+
+func (d *document) holdsPicture(object references.FPDF_PAGEOBJECT, depth int) bool {
+	const maxDepth = 8
+	got, err := d.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})
+	if err != nil || got.Type != enums.FPDF_PAGEOBJ_FORM || depth == maxDepth {
+		return err == nil && got.Type == enums.FPDF_PAGEOBJ_IMAGE
+	}
+	count, err := d.FPDFFormObj_CountObjects(&requests.FPDFFormObj_CountObjects{PageObject: object})
+	for i := 0; err == nil && i < count.Count; i++ {
+		inner, err := d.FPDFFormObj_GetObject(&requests.FPDFFormObj_GetObject{PageObject: object, Index: uint64(i)})
+		if err == nil && d.holdsPicture(inner.PageObject, depth+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// annotations reads comments, the values of fields and pinned files. It reports
+// whether any may draw text that it does not hold as a string.
+func (d *document) annotations(page requests.Page) (drawn bool, err error) {
+	count, err := d.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
+	for i := 0; err == nil && i < count.Count; i++ {
+		got, missing := d.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
+		if missing != nil {
+			continue // a null in the list
+		}
+		var draws bool
+		draws, err = d.annotation(got.Annotation)
+		drawn = drawn || draws
+		d.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: got.Annotation})
+	}
+	return drawn, err
+}
+
+func (d *document) annotation(ref references.FPDF_ANNOTATION) (drawn bool, err error) {
+	kind, err := d.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: ref})
+	if err != nil {
+		return false, err
+	}
+	key := "Contents"
+	switch kind.Subtype {
+	case enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_POPUP:
+		return false, nil
+	case enums.FPDF_ANNOT_SUBTYPE_WIDGET:
+		key, drawn = "V", true
+	case enums.FPDF_ANNOT_SUBTYPE_STAMP, enums.FPDF_ANNOT_SUBTYPE_WATERMARK, enums.FPDF_ANNOT_SUBTYPE_FREETEXT:
+		drawn = true
+	case enums.FPDF_ANNOT_SUBTYPE_FILEATTACHMENT:
+		pinned, err := d.FPDFAnnot_GetFileAttachment(&requests.FPDFAnnot_GetFileAttachment{Document: d.ref, Annotation: ref})
+		if err == nil {
+			err = d.attachment(pinned.Attachment)
+		}
+		d.s.Fail(err)
+	}
+	value, err := d.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: ref, Key: key})
+	if err != nil {
+		return false, err
+	}
+	return drawn, d.write(value.Value)
+}

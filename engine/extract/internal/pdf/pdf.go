@@ -1,0 +1,159 @@
+// Package pdf reads PDF files with PDFium.
+package pdf
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/klippa-app/go-pdfium"
+	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"filterd/engine/extract/internal/sink"
+)
+
+// Read reads the pages, comments, form fields and attached files of a PDF.
+func Read(s sink.Sink, data []byte) error { return read(shared(), s, data) }
+
+func read(b *sandbox, s sink.Sink, data []byte) error {
+	d := document{s: s}
+	err := b.run(s.Context(), func(instance pdfium.Pdfium) error {
+		d.Pdfium = instance
+		return d.read(data)
+	})
+	s.Text(d.w.Flush())
+	// A PDF may hold another, which must not wait for the turn that this one has.
+	for _, f := range d.files {
+		sink.File(s, f.name, f.data)
+	}
+	return err
+}
+
+type document struct {
+	pdfium.Pdfium
+	s     sink.Sink
+	ref   references.FPDF_DOCUMENT
+	w     sink.Writer
+	files []file
+
+	hasText bool
+	scans   int // pages that are a picture with a few words on it
+}
+
+type file struct {
+	name string
+	data []byte
+}
+
+func (d *document) read(data []byte) error {
+	opened, err := d.OpenDocument(&requests.OpenDocument{File: &data})
+	if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
+		return sink.ErrEncrypted
+	} else if err != nil {
+		return err
+	}
+	d.ref = opened.Document
+	pages, err := d.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: d.ref})
+	if err != nil {
+		return err
+	}
+	for i := 0; i < pages.PageCount && !d.s.Stopped(); i++ {
+		if err := d.page(i); errors.Is(err, pdfiumerrors.ErrPage) {
+			d.s.Fail(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if !d.hasText || 2*d.scans > pages.PageCount {
+		d.s.Fail(sink.ErrNoText)
+	}
+	return errors.Join(d.attachments(), d.forms(), d.properties(data))
+}
+
+// write adds a paragraph, unless the document has decoded to too much.
+func (d *document) write(text string) error {
+	if !d.s.Spend(len(text)) {
+		return sink.ErrTooLarge
+	}
+	d.w.Aside([]byte(text))
+	return nil
+}
+
+func (d *document) attachments() error {
+	count, err := d.FPDFDoc_GetAttachmentCount(&requests.FPDFDoc_GetAttachmentCount{Document: d.ref})
+	for i := 0; err == nil && i < count.AttachmentCount; i++ {
+		found, err := d.FPDFDoc_GetAttachment(&requests.FPDFDoc_GetAttachment{Document: d.ref, Index: i})
+		if err == nil {
+			err = d.attachment(found.Attachment)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (d *document) attachment(ref references.FPDF_ATTACHMENT) error {
+	var f file
+	if name, err := d.FPDFAttachment_GetName(&requests.FPDFAttachment_GetName{Attachment: ref}); err == nil {
+		f.name = name.Name
+	}
+	got, err := d.FPDFAttachment_GetFile(&requests.FPDFAttachment_GetFile{Attachment: ref})
+	if err != nil {
+		return err
+	}
+	if f.data = got.Contents; !d.s.Spend(len(f.name) + len(f.data)) {
+		return sink.ErrTooLarge
+	}
+	d.files = append(d.files, f)
+	return nil
+}
+
+// forms reads an XFA form, whose pages only ask for another viewer.
+func (d *document) forms() error {
+	count, err := d.FPDF_GetXFAPacketCount(&requests.FPDF_GetXFAPacketCount{Document: d.ref})
+	for i := 0; err == nil && i < count.Count; i++ {
+		packet, err := d.FPDF_GetXFAPacketContent(&requests.FPDF_GetXFAPacketContent{Document: d.ref, Index: i})
+		if err != nil {
+			return err
+		}
+		if !d.s.Spend(len(packet.Content)) {
+			return sink.ErrTooLarge
+		}
+		d.files = append(d.files, file{"form.xml", packet.Content})
+	}
+	return err
+}
+
+// labelKey matches the name of a label's property and, in XMP, its value.
+var labelKey = regexp.MustCompile(`^MSIP_Label_[\w-]+(?:(?:>|=")([^<"]+))?`)
+
+func (d *document) properties(data []byte) error {
+	meta := func(key string) string {
+		if got, err := d.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.ref, Tag: key}); err == nil {
+			return got.Value
+		}
+		return ""
+	}
+	// PDFium gives a property's value but lists no names, so those come from the file.
+	const maxKeys = 200
+	for range maxKeys {
+		i := bytes.Index(data, []byte("MSIP_Label_"))
+		if i < 0 {
+			break
+		}
+		if m := labelKey.FindSubmatch(data[i:min(i+512, len(data))]); m != nil {
+			key := string(m[0][:len(m[0])-len(m[1])])
+			if key = strings.TrimRight(key, `>="`); data[max(i-1, 0)] == '/' {
+				d.s.Property(key, meta(key))
+			} else {
+				d.s.Property(key, string(m[1]))
+			}
+		}
+		data = data[i+1:]
+	}
+	return errors.Join(d.write(meta("Title")), d.write(meta("Subject")), d.write(meta("Keywords")))
+}

@@ -1,0 +1,85 @@
+package sink
+
+import "bytes"
+
+// Change says in which versions of a document some text is shown.
+type Change uint8
+
+const (
+	Inserted Change = 1 << iota
+	// Deleted is also for hidden text.
+	Deleted
+)
+
+// maxOpen bounds the paragraphs that are held open around a note or text box.
+const maxOpen = 32
+
+// Writer lays out the text of a document so that nothing interrupts a sentence.
+// A note or text box comes out before the paragraph that holds it. A paragraph
+// with tracked changes comes out with them accepted and, at the end, rejected.
+type Writer struct {
+	out, aside []byte
+	open       [maxOpen]struct {
+		accepted, rejected []byte
+		changed            bool
+	}
+	depth int
+}
+
+// Write adds to the current paragraph.
+func (w *Writer) Write(text []byte, change Change) {
+	p := &w.open[min(w.depth, maxOpen-1)]
+	if change != 0 && !p.changed {
+		p.rejected, p.changed = append(p.rejected[:0], p.accepted...), true
+	}
+	if change&Deleted == 0 {
+		p.accepted = append(p.accepted, text...)
+	}
+	if p.changed && change != Inserted {
+		p.rejected = append(p.rejected, text...)
+	}
+}
+
+// Break ends the current paragraph.
+func (w *Writer) Break() {
+	p := &w.open[min(w.depth, maxOpen-1)]
+	w.out = appendParagraph(w.out, p.accepted)
+	if p.changed && !bytes.Equal(p.accepted, p.rejected) {
+		w.Aside(p.rejected)
+	}
+	p.accepted, p.changed = p.accepted[:0], false
+}
+
+// Push starts a paragraph within the current one, which carries on after Pop.
+func (w *Writer) Push() {
+	if w.depth >= maxOpen-1 {
+		w.Break()
+	}
+	w.depth++
+}
+
+// Pop ends the paragraph that Push started.
+func (w *Writer) Pop() {
+	w.Break()
+	w.depth = max(w.depth-1, 0)
+}
+
+// Aside adds a paragraph that is outside the flow of the text.
+func (w *Writer) Aside(text []byte) { w.aside = appendParagraph(w.aside, text) }
+
+// Flush ends every paragraph, and returns all that has been written.
+func (w *Writer) Flush() []byte {
+	for w.depth = min(w.depth, maxOpen-1); w.depth > 0; {
+		w.Pop()
+	}
+	w.Break()
+	w.out, w.aside = appendParagraph(w.out, w.aside), w.aside[:0]
+	return w.out
+}
+
+func appendParagraph(dst, text []byte) []byte {
+	if text = bytes.TrimSpace(text); len(text) > 0 && len(dst) > 0 {
+		dst = append(dst, "\n\n"...)
+	}
+	return append(dst, text...)
+}
