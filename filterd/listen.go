@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"syscall"
 
 	"filterd/filterd/internal/config"
@@ -22,9 +23,16 @@ type listeners struct {
 	milter, proxy, icap, admin net.Listener
 }
 
-func openListeners(c *config.Config) (listeners, error) {
+// openListeners uses each inherited socket for the setting that has its address.
+func openListeners(c *config.Config, inherited []net.Listener) (listeners, error) {
+	inherited = slices.Clone(inherited)
 	var faults []error
 	open := func(key string, address config.Address, balancers []netip.Prefix) net.Listener {
+		if i := slices.IndexFunc(inherited, func(l net.Listener) bool { return isAt(l.Addr(), address) }); i >= 0 {
+			listener := inherited[i]
+			inherited = slices.Delete(inherited, i, i+1)
+			return behind(balancers, listener)
+		}
 		listener, err := listen(address, c.Milter.SocketMode)
 		if errors.Is(err, syscall.EADDRINUSE) {
 			err = fmt.Errorf("%w; stop the program that has it, or choose another", err)
@@ -40,10 +48,29 @@ func openListeners(c *config.Config) (listeners, error) {
 		icap:   open("proxy.icap.listen", c.Proxy.ICAP.Listen, c.Proxy.ICAP.Balancers),
 		admin:  open("admin.listen", c.Admin.Listen, nil),
 	}
+	// Clients of a socket that nobody serves would wait for ever.
+	for _, stray := range inherited {
+		faults = append(faults, fmt.Errorf("systemd listens at %s, which is no listen address in the configuration; make the two agree with `systemctl edit filterd.socket`", describeAddr(stray.Addr())))
+		stray.Close()
+	}
 	if len(faults) > 0 {
 		l.close()
 	}
 	return l, errors.Join(faults...)
+}
+
+// isAt reports whether a socket is bound to the address of a setting.
+func isAt(bound net.Addr, address config.Address) bool {
+	network, name := address.Split()
+	tcp, isTCP := bound.(*net.TCPAddr)
+	if !isTCP || network != "tcp" {
+		return bound.Network() == network && bound.String() == name
+	}
+	want, err := net.ResolveTCPAddr(network, name)
+	if err != nil || want.Port != tcp.Port {
+		return false
+	}
+	return want.IP.Equal(tcp.IP) || tcp.IP.IsUnspecified() && (want.IP == nil || want.IP.IsUnspecified())
 }
 
 func listen(address config.Address, socketMode fs.FileMode) (net.Listener, error) {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"math"
-	"os"
 	"slices"
 
 	"filterd/engine"
@@ -14,9 +13,6 @@ import (
 )
 
 func newLogger(w io.Writer, format string, level slog.Leveler) *slog.Logger {
-	if w == nil {
-		w = os.Stderr
-	}
 	options := &slog.HandlerOptions{Level: level}
 	if format == "text" {
 		return slog.New(slog.NewTextHandler(w, options))

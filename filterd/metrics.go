@@ -9,6 +9,7 @@ import (
 
 	"filterd/engine"
 	"filterd/engine/policy"
+	"filterd/milter"
 )
 
 // metrics takes label values only from fixed words and the configuration,
@@ -66,6 +67,22 @@ func newMetrics() *metrics {
 		m.notInspected.WithLabelValues(service, policy.Overloaded)
 	}
 	return m
+}
+
+// watch adds the figures that are read at each scrape.
+func (m *metrics) watch(mail *milter.Server, log *output) {
+	factory := promauto.With(m.registry)
+	gauge := func(name, help string, read func() int64) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "filterd_" + name, Help: help}, func() float64 { return float64(read()) })
+	}
+	counter := func(name, help string, read func() int64) {
+		factory.NewCounterFunc(prometheus.CounterOpts{Name: "filterd_" + name, Help: help}, func() float64 { return float64(read()) })
+	}
+	gauge("milter_connections", "Connections from mail servers.", func() int64 { return mail.Load().Connections })
+	gauge("milter_buffered_bytes", "The size of the messages in hand.", func() int64 { return mail.Load().Buffered })
+	gauge("milter_scans", "Messages being scanned.", func() int64 { return mail.Load().Scans })
+	counter("milter_refused_connections_total", "Connections closed for being past milter.max_connections.", func() int64 { return mail.Load().Refused })
+	counter("log_errors_total", "Log lines that could not be written.", log.failures.Load)
 }
 
 func (m *metrics) setModels(categories []engine.Category) {

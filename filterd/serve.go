@@ -3,6 +3,7 @@
 package filterd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +12,9 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	systemd "github.com/coreos/go-systemd/v22/daemon"
 	"golang.org/x/sync/errgroup"
 
 	"filterd/filterd/internal/store"
@@ -33,6 +36,13 @@ type Options struct {
 	Ready func(Addrs)
 	// Reload asks for the files to be read at once.
 	Reload <-chan os.Signal
+	// Sockets are listeners that systemd opened. Each must have the address of a
+	// listen setting.
+	Sockets []net.Listener
+	// Notify is given notices in the form of sd_notify(3).
+	Notify func(string)
+	// Watchdog is the time within which Notify must hear that all is well.
+	Watchdog time.Duration
 }
 
 type daemon struct {
@@ -44,6 +54,10 @@ type daemon struct {
 	// reloadFault says why the files on disk are refused, while they are.
 	reloadFault atomic.Pointer[string]
 
+	mail     *milter.Server
+	notifier func(string)
+
+	output  output
 	log     *slog.Logger
 	level   slog.LevelVar
 	metrics *metrics
@@ -78,14 +92,15 @@ func Serve(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	listeners, err := openListeners(snapshot.config)
+	listeners, err := openListeners(snapshot.config, options.Sockets)
 	if err != nil {
 		return err
 	}
 	defer listeners.close()
 
-	d := &daemon{addrs: listeners.addrs(), fixed: fixedSettings(snapshot.config), metrics: newMetrics()}
-	d.log = newLogger(options.Log, snapshot.config.Log.Format, &d.level)
+	d := &daemon{addrs: listeners.addrs(), fixed: fixedSettings(snapshot.config), metrics: newMetrics(), notifier: options.Notify}
+	d.output.Writer = cmp.Or[io.Writer](options.Log, os.Stderr)
+	d.log = newLogger(&d.output, snapshot.config.Log.Format, &d.level)
 	closeStore, err := d.openStore(ctx, snapshot)
 	if err != nil {
 		return err
@@ -109,7 +124,9 @@ func Serve(ctx context.Context, options Options) error {
 		}
 		return s
 	}
-	mail := start("milter", milter.NewServer(func() *milter.Settings { return &d.current.Load().milter }, d.reporter("mail"), d.log), listeners.milter)
+	d.mail = milter.NewServer(func() *milter.Settings { return &d.current.Load().milter }, d.reporter("mail"), d.log)
+	d.metrics.watch(d.mail, &d.output)
+	start("milter", d.mail, listeners.milter)
 	web := d.startWeb(start, listeners)
 	admin := d.newAdminServer()
 	start("admin", admin, listeners.admin)
@@ -125,12 +142,20 @@ func Serve(ctx context.Context, options Options) error {
 	})
 
 	d.log.Info("listening", "milter", describeAddr(d.addrs.Milter), "proxy", describeAddr(d.addrs.Proxy), "icap", describeAddr(d.addrs.ICAP), "admin", describeAddr(d.addrs.Admin))
+	d.notify(systemd.SdNotifyReady, d.status())
 	if options.Ready != nil {
 		options.Ready(d.addrs)
 	}
+	if options.Watchdog > 0 {
+		group.Go(func() error {
+			d.feedWatchdog(ctx, options.Watchdog)
+			return nil
+		})
+	}
 
 	<-ctx.Done()
-	d.drain(append(web, mail)...)
+	d.notify(systemd.SdNotifyStopping, "STATUS=Finishing the work in hand")
+	d.drain(append(web, d.mail)...)
 	admin.Close() // Last, so that /readyz can say that the daemon is draining.
 	err = group.Wait()
 	d.log.Info("stopped")

@@ -17,10 +17,17 @@ import (
 )
 
 const (
+	// A mail server sends its first packet at once.
+	offerTimeout = 30 * time.Second
 	// Postfix is silent for as long as a client takes to upload a message,
 	// which can be many times smtpd_timeout.
-	readTimeout  = 2 * time.Hour
-	writeTimeout = time.Minute
+	readTimeout = 2 * time.Hour
+	// By the time that it sends a header or body, it has all of the message.
+	contentTimeout = 2 * time.Minute
+	writeTimeout   = time.Minute
+	// newcomerGrace is how long Shutdown lets a new connection take to begin a
+	// message, since Postfix would not reconnect for it.
+	newcomerGrace = time.Second
 
 	// A packet is a length, then that many bytes: a command and its data.
 	lengthSize = 4
@@ -41,18 +48,22 @@ type conn struct {
 	packet, unread []byte
 	// unanswered means that nothing was sent since the socket was last read.
 	unanswered bool
-	// inMessage is set by the session.
+	// inMessage is set by the session, as is patience, the time that the next
+	// read may take.
 	inMessage bool
+	patience  time.Duration
 	// err is why the connection ended, once closed is closed.
 	err    error
 	closed chan struct{}
 
 	mu             sync.Mutex
 	idle, draining bool
+	// newUntil is when a connection that has had no message stops being spared.
+	newUntil time.Time
 }
 
 func newConn(socket net.Conn) *conn {
-	c := &conn{Conn: socket, closed: make(chan struct{})}
+	c := &conn{Conn: socket, patience: offerTimeout, newUntil: time.Now().Add(newcomerGrace), closed: make(chan struct{})}
 	c.in = bufio.NewReaderSize(wire{c}, 16<<10)
 	c.out = bufio.NewWriterSize(wire{c}, 512)
 	return c
@@ -164,7 +175,7 @@ func (c *conn) closeWhenIdle() {
 	defer c.mu.Unlock()
 	c.draining = true
 	if c.idle {
-		c.SetReadDeadline(time.Now())
+		c.SetReadDeadline(c.newUntil)
 	}
 }
 
@@ -174,12 +185,15 @@ type wire struct{ c *conn }
 func (w wire) Read(p []byte) (int, error) {
 	c := w.c
 	c.mu.Lock()
-	c.idle = !c.inMessage
-	if c.idle && c.draining {
-		c.mu.Unlock()
-		return 0, io.EOF
+	now := time.Now()
+	if c.idle = !c.inMessage; !c.idle {
+		c.newUntil = now
 	}
-	c.SetReadDeadline(time.Now().Add(readTimeout))
+	if c.idle && c.draining {
+		c.SetReadDeadline(c.newUntil)
+	} else {
+		c.SetReadDeadline(now.Add(c.patience))
+	}
 	c.mu.Unlock()
 
 	if c.unanswered {

@@ -68,23 +68,74 @@ func TestBadPacketsCloseTheConnection(t *testing.T) {
 
 // serveOne serves a single connection that needs no network.
 func serveOne(t testing.TB, socket net.Conn) *fixture {
-	f := &fixture{t: t}
-	f.settings.Store(settingsFor(policy.Tag))
-	f.Server = NewServer(f.settings.Load, f.record, slog.New(slog.NewTextHandler(f, nil)))
+	f := offline(t, settingsFor(policy.Tag))
 	f.start(socket)
 	return f
+}
+
+// offline returns a server with no listener, which can run on a simulated clock.
+func offline(t testing.TB, settings *Settings) *fixture {
+	f := &fixture{t: t}
+	f.settings.Store(settings)
+	f.Server = NewServer(f.settings.Load, f.record, slog.New(slog.NewTextHandler(f, nil)))
+	return f
+}
+
+// pipe connects to an offline server.
+func (f *fixture) pipe() *mta {
+	ours, theirs := net.Pipe()
+	f.t.Cleanup(func() { ours.Close() })
+	f.start(theirs)
+	m := &mta{t: f.t, conn: ours, in: bufio.NewReader(ours), out: bufio.NewWriter(ours), protocol: wantedProtocol}
+	m.out.WriteString(offer(actions6, protocol6))
+	m.receive()
+	return m
 }
 
 // The clock in these tests is simulated.
 func TestDeadlines(t *testing.T) {
 	begin := func(t *testing.T) (*fixture, *mta) {
-		ours, theirs := net.Pipe()
-		f := serveOne(t, theirs)
-		m := &mta{t: t, conn: ours, in: bufio.NewReader(ours), out: bufio.NewWriter(ours), protocol: wantedProtocol}
-		m.out.WriteString(offer(actions6, protocol6))
-		m.receive()
-		return f, m
+		f := offline(t, settingsFor(policy.Tag))
+		return f, f.pipe()
 	}
+	t.Run("silent peer is dropped", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			_, theirs := net.Pipe()
+			start := time.Now()
+			serveOne(t, theirs).conns.Wait()
+			if waited := time.Since(start); waited != offerTimeout {
+				t.Errorf("dropped after %v", waited)
+			}
+		})
+	})
+	t.Run("stalled body is dropped, and its memory freed", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			f, m := begin(t)
+			m.envelope()
+			m.content("hello")
+			m.flush()
+			start := time.Now()
+			f.conns.Wait()
+			if waited := time.Since(start); waited != contentTimeout {
+				t.Errorf("dropped after %v", waited)
+			}
+			f.wantLoad(Load{})
+		})
+	})
+	t.Run("shutdown spares a newcomer's first message", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			f, m := begin(t)
+			silent := f.pipe()
+			done := f.shutDown()
+			time.Sleep(newcomerGrace / 2)
+			wantAnswers(t, m.message("hello"), "accept")
+			m.wantClosed()
+			silent.wantClosed()
+			if err := <-done; err != nil {
+				t.Error(err)
+			}
+		})
+	})
 	t.Run("slow client is served, and dead one dropped", func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			f, m := begin(t)

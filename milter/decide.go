@@ -21,7 +21,7 @@ func (s *Server) decide(msg *message) policy.Decision {
 			if s.released(msg) {
 				decision.NotInspected = "released"
 				decision.Outcome.Match = policy.Match{Action: policy.Accept, Rule: "review.pass"}
-			} else if decision.Result, msg.err = s.scanInTime(msg); msg.err == nil {
+			} else if msg.err = s.scanInTime(msg, &decision); msg.err == nil {
 				decision.Outcome = msg.settings.Policy.Decide(decision.Result, msg.envelope)
 			}
 		}))
@@ -37,6 +37,9 @@ func (s *Server) decide(msg *message) policy.Decision {
 		decision.Outcome = policy.Outcome{Match: policy.Match{Action: policy.Reject, Rule: "mail.forged_headers"}}
 	case msg.err != nil:
 		decision.Outcome = onError(msg.settings)
+		if errors.Is(msg.err, errOverloaded) {
+			decision.NotInspected = policy.Overloaded
+		}
 	}
 	decision.Elapsed = time.Since(start)
 	return decision
@@ -54,45 +57,63 @@ func onError(settings Settings) policy.Outcome {
 	return policy.Outcome{Match: tempfail}
 }
 
-// scanInTime returns at the timeout even if the scan runs on.
-func (s *Server) scanInTime(msg *message) (engine.Result, error) {
+// scanInTime gives the decision its result and timings. It returns at the
+// timeout even if the scan runs on, which then keeps its share of the budget.
+func (s *Server) scanInTime(msg *message, d *policy.Decision) error {
+	end, err := s.usage.startScan(msg.settings.Budget.Scans)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(s.working, msg.settings.Timeout)
 	defer cancel()
 
-	var result engine.Result
+	var scanned policy.Decision
 	done := make(chan error, 1)
+	msg.holders.Add(1)
 	go func() {
 		var err error
-		panicked := s.safely(func() { result, err = s.scan(ctx, msg) })
+		panicked := s.safely(func() { err = s.scan(ctx, msg, &scanned) })
+		msg.release()
+		end()
 		done <- errors.Join(panicked, err)
 	}()
 	select {
 	case err := <-done:
 		if err == nil {
-			return result, nil
+			d.Result, d.Extracting, d.Scanning = scanned.Result, scanned.Extracting, scanned.Scanning
+			return nil
 		}
 		if ctx.Err() == nil {
-			return engine.Result{}, err
+			return err
 		}
 	case <-ctx.Done():
+		s.usage.abandoned.Add(1)
+		go func() {
+			<-done
+			s.usage.abandoned.Add(-1)
+		}()
 	}
-	return engine.Result{}, fmt.Errorf("the scan did not finish within %v: %w", msg.settings.Timeout, ctx.Err())
+	return fmt.Errorf("the scan did not finish within %v: %w", msg.settings.Timeout, ctx.Err())
 }
 
 // scan owns msg.raw, as it may outlast the connection.
-func (s *Server) scan(ctx context.Context, msg *message) (engine.Result, error) {
+func (s *Server) scan(ctx context.Context, msg *message, d *policy.Decision) (err error) {
+	start := time.Now()
 	document := extract.Message(ctx, msg.raw.Bytes(), msg.settings.Limits)
+	d.Extracting = time.Since(start)
 	if !msg.settings.Policy.Reviews() {
 		s.buffers.put(msg.raw)
 		msg.raw = nil
 	}
 	if err := ctx.Err(); err != nil {
-		return engine.Result{}, err
+		return err
 	}
 	if msg.tooLarge {
 		document.Unscannable = append(document.Unscannable, engine.Unscannable{Part: "message", Reason: extract.ReasonTooLarge})
 	}
-	return msg.settings.Scanner.Scan(ctx, document)
+	d.Result, err = msg.settings.Scanner.Scan(ctx, document)
+	d.Scanning = time.Since(start) - d.Extracting
+	return err
 }
 
 // safely turns a panic into an error. Left to go-milter it would drop the

@@ -3,8 +3,10 @@ package milter
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"filterd/engine/policy"
 )
@@ -34,6 +36,18 @@ type message struct {
 	forged   forgeries
 	// err is the first thing that went wrong.
 	err error
+
+	// charged is this message's share of buffered. It is given back by the last
+	// of the holders, which are the session and any scan.
+	buffered *atomic.Int64
+	charged  int64
+	holders  atomic.Int32
+}
+
+func (m *message) release() {
+	if m.holders.Add(-1) == 0 {
+		m.buffered.Add(-m.charged)
+	}
 }
 
 func (m *message) fail(err error) {
@@ -70,15 +84,33 @@ func (m *message) addHeader(name, value string) {
 	}
 }
 
-func (m *message) add(p []byte)       { m.raw.Write(p[:m.room(len(p))]) }
-func (m *message) addString(s string) { m.raw.WriteString(s[:m.room(len(s))]) }
+func (m *message) add(p []byte) {
+	n := m.room(len(p))
+	m.raw.Write(p[:n])
+}
+
+func (m *message) addString(s string) {
+	n := m.room(len(s))
+	m.raw.WriteString(s[:n])
+}
 
 // room returns how many of n more bytes are to be kept.
 func (m *message) room(n int) int {
+	if m.err != nil {
+		return 0
+	}
 	if left := m.settings.Limits.MessageSize - int64(m.raw.Len()); int64(n) > left {
 		m.tooLarge = true
-		return int(max(left, 0))
+		n = int(max(left, 0))
 	}
+	if bound := m.settings.Budget.Buffered; !claim(m.buffered, int64(n), bound) {
+		// Giving way at once leaves room for the others to finish.
+		m.fail(fmt.Errorf("%w: the messages in hand fill all %d bytes of milter.max_buffered", errOverloaded, bound))
+		m.buffered.Add(-m.charged)
+		m.raw, m.charged = new(bytes.Buffer), 0
+		return 0
+	}
+	m.charged += int64(n)
 	return n
 }
 

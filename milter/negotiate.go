@@ -34,6 +34,8 @@ func (s *Server) converse(c *conn) error {
 		return c.fault()
 	}
 	session := &session{server: s, conn: c, protocol: protocol & wantedProtocol}
+	c.patience = readTimeout
+	defer session.drop()
 	library := gomilter.Server{
 		NewMilter: func() gomilter.Milter { return session },
 		Actions:   neededActions | actions&gomilter.OptSetSymList,

@@ -23,9 +23,10 @@ type Settings struct {
 	// Timeout bounds the extraction and scanning of one message. Keep it well
 	// below Postfix's milter_content_timeout.
 	Timeout time.Duration
-	// OnError is the action after an internal error or a timeout: Accept, or
-	// else Tempfail.
+	// OnError is the action after an internal error or a timeout, or past the
+	// Budget: Accept, or else Tempfail.
 	OnError policy.Action
+	Budget  Budget
 	// Desk takes the mail of review rules. Without one, that mail is deferred.
 	Desk Desk
 }
@@ -36,21 +37,22 @@ type Server struct {
 	current func() *Settings
 	report  func(policy.Decision)
 	log     *slog.Logger
+	usage   usage
 
 	// draining ends when Shutdown is called, and working when it returns.
 	draining, working context.Context
 	drain, abandon    context.CancelFunc
 
-	// mu keeps a connection from joining conns once Shutdown waits for them.
+	// mu keeps a listener from joining conns once Shutdown waits for them.
 	mu    sync.Mutex
 	conns sync.WaitGroup
 
 	buffers buffers
 }
 
-// NewServer returns a server that calls current as each message begins, and
-// report once for each message that reaches its end, before Postfix has the
-// answer. Both are called from many goroutines.
+// NewServer returns a server that calls current as each connection and message
+// begins, and report once for each message that reaches its end, before Postfix
+// has the answer. Both are called from many goroutines.
 func NewServer(current func() *Settings, report func(policy.Decision), log *slog.Logger) *Server {
 	s := &Server{current: current, report: report, log: log}
 	s.draining, s.drain = context.WithCancel(context.Background())
@@ -62,6 +64,11 @@ func NewServer(current func() *Settings, report func(policy.Decision), log *slog
 // Shutdown, after which it returns nil.
 func (s *Server) Serve(listener net.Listener) error {
 	defer listener.Close()
+	if !s.join() {
+		return nil
+	}
+	// So Shutdown waits even for a connection that is accepted as it begins.
+	defer s.conns.Done()
 	defer context.AfterFunc(s.draining, func() { listener.Close() })()
 
 	var pause time.Duration
@@ -88,14 +95,29 @@ func (s *Server) Serve(listener net.Listener) error {
 	}
 }
 
-func (s *Server) start(socket net.Conn) {
+func (s *Server) join() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining.Err() != nil {
+		return false
+	}
+	s.conns.Add(1)
+	return true
+}
+
+func (s *Server) start(socket net.Conn) {
+	var bound int
+	s.safely(func() { bound = s.current().Budget.Connections })
+	if !claim(&s.usage.connections, 1, int64(bound)) {
 		socket.Close()
+		// One line for each power of two, since a flood must not fill the log.
+		if n := s.usage.refused.Add(1); n&(n-1) == 0 {
+			s.log.Warn("milter closed a connection for being past milter.max_connections", "max_connections", bound, "closed_so_far", n)
+		}
 		return
 	}
 	s.conns.Go(func() {
+		defer s.usage.connections.Add(-1)
 		c := newConn(socket)
 		defer context.AfterFunc(s.draining, c.closeWhenIdle)()
 		defer context.AfterFunc(s.working, func() { socket.Close() })()

@@ -90,7 +90,7 @@ func (s *session) BodyChunk(chunk []byte, _ *gomilter.Modifier) (gomilter.Respon
 func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	s.collect(inBody, func(*message) {})
 	msg := s.message
-	s.end()
+	defer s.drop()
 
 	decision := s.server.decide(msg)
 	decision.QueueID, decision.Client = takeMacro(m, macroQueueID), s.client
@@ -107,18 +107,24 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 
 // Abort follows every message, finished or not, so it is no sign of failure.
 func (s *session) Abort(*gomilter.Modifier) error {
-	s.end()
+	s.drop()
 	return nil
 }
 
 func (s *session) begin() {
-	msg := &message{raw: s.server.buffers.get()}
+	s.drop()
+	msg := &message{raw: s.server.buffers.get(), buffered: &s.server.usage.buffered}
+	msg.holders.Store(1)
 	msg.err = s.server.safely(func() { msg.settings = *s.server.current() })
 	s.message, s.conn.inMessage = msg, true
 }
 
-func (s *session) end() {
-	s.message, s.conn.inMessage = nil, false
+// drop lets go of the message in flight, if there is one.
+func (s *session) drop() {
+	if s.message != nil {
+		s.message.release()
+	}
+	s.message, s.conn.inMessage, s.conn.patience = nil, false, readTimeout
 }
 
 // collect adds to the message in flight. go-milter does not check the order of
@@ -127,6 +133,9 @@ func (s *session) collect(at phase, add func(*message)) {
 	if s.message == nil {
 		s.begin()
 		s.message.fail(errors.New("the mail server sent a message without MAIL FROM"))
+	}
+	if at > inEnvelope {
+		s.conn.patience = contentTimeout
 	}
 	msg := s.message
 	msg.fail(s.server.safely(func() {

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log"
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
+	"github.com/coreos/go-systemd/v22/activation"
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
 
@@ -28,20 +31,34 @@ at once on SIGHUP. SIGTERM and SIGINT finish the work in hand and exit 0.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGINT)
 		defer stop()
+		// A second signal ends the process without draining. It must do so from
+		// the moment that the daemon says it is stopping.
+		serving, beginDrain := context.WithCancel(cmd.Context())
+		defer beginDrain()
 		context.AfterFunc(ctx, func() {
-			stop() // A second signal ends the process without draining.
-			daemon.SdNotify(false, daemon.SdNotifyStopping)
+			stop()
+			beginDrain()
 		})
 		reload := make(chan os.Signal, 1)
 		signal.Notify(reload, syscall.SIGHUP)
 		// Mail must keep flowing if whatever reads the log goes away.
 		signal.Ignore(syscall.SIGPIPE)
 
-		return filterd.Serve(ctx, filterd.Options{
+		sockets, err := activation.Listeners()
+		if err != nil || slices.Contains(sockets, nil) {
+			return errors.New("systemd passed something other than listening sockets; use only ListenStream, without Accept=yes")
+		}
+		watchdog, err := daemon.SdWatchdogEnabled(false)
+		if err != nil {
+			return err
+		}
+		return filterd.Serve(serving, filterd.Options{
 			ConfigPath: *path,
 			Log:        cmd.ErrOrStderr(),
 			Reload:     reload,
-			Ready:      func(filterd.Addrs) { daemon.SdNotify(false, daemon.SdNotifyReady) },
+			Sockets:    sockets,
+			Notify:     func(notice string) { daemon.SdNotify(false, notice) },
+			Watchdog:   watchdog,
 			Logging: func(logger *slog.Logger) {
 				log.SetFlags(0)
 				log.SetOutput(libraryLog{logger})

@@ -75,9 +75,9 @@ func startProcess(t *testing.T, settings ...string) *process {
 
 func (p *process) expectNotice(want string) {
 	p.t.Helper()
-	notice := make([]byte, 100)
+	notice := make([]byte, 1000)
 	n, _, err := p.notices.ReadFrom(notice)
-	if string(notice[:n]) != want {
+	if !strings.HasPrefix(string(notice[:n]), want) {
 		p.t.Fatalf("systemd got %q, %v; want %s", notice[:n], err, want)
 	}
 }

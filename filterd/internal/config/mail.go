@@ -9,8 +9,11 @@ import (
 
 // Milter is the listener for Postfix.
 type Milter struct {
-	Listen     Address     `mapstructure:"listen"`
-	SocketMode fs.FileMode `mapstructure:"socket_mode"`
+	Listen         Address     `mapstructure:"listen"`
+	SocketMode     fs.FileMode `mapstructure:"socket_mode"`
+	MaxConnections int         `mapstructure:"max_connections"`
+	MaxBuffered    int64       `mapstructure:"max_buffered"`
+	MaxScans       int         `mapstructure:"max_scans"`
 }
 
 // Mail is the mail policy, and what to do when it cannot be applied.
@@ -21,12 +24,12 @@ type Mail struct {
 }
 
 func defaultMilter() Milter {
-	return Milter{Listen: "127.0.0.1:8895", SocketMode: 0o660}
+	return Milter{Listen: "127.0.0.1:8895", SocketMode: 0o660, MaxConnections: 1024, MaxBuffered: 512 << 20, MaxScans: 32}
 }
 
 func defaultMail() Mail {
 	var rules []policy.MailRule
-	for _, category := range []string{"in-confidence", policy.Unscannable} {
+	for _, category := range []string{"in-confidence", "marking", policy.Unscannable} {
 		rules = append(rules, policy.MailRule{
 			Rule:       policy.Rule{Category: category, Action: policy.Hold},
 			Recipients: []string{"external"},
@@ -50,6 +53,7 @@ func (c *Config) warnOfMail(w *warnings) {
 	on := c.Milter.Listen != ""
 	w.when(on && len(c.Mail.InternalDomains) == 0, "mail.internal_domains is empty, so every recipient is external; list your own domains there")
 	w.when(on && c.Mail.Timeout >= postfixPatience, "mail.timeout is %v, but Postfix gives up after %v unless milter_content_timeout is raised", c.Mail.Timeout, postfixPatience)
+	w.when(on && c.Milter.MaxBuffered < c.Limits.MessageSize, "milter.max_buffered is below limits.message_size, so the largest messages are deferred for ever; raise the first or lower the second")
 	w.when(on && c.Mail.Monitor, "mail rules only monitor: their actions are logged, not taken")
 	w.when(!c.Milter.Listen.IsLocal(), "the milter at %s takes connections from anyone; let only your mail servers reach it", c.Milter.Listen)
 }

@@ -1,0 +1,136 @@
+package milter
+
+import (
+	"io"
+	"net"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"filterd/engine/policy"
+)
+
+// wantLoad must be called on a simulated clock, as all the tests here run.
+func (f *fixture) wantLoad(want Load) {
+	f.t.Helper()
+	synctest.Wait()
+	if got := f.Load(); got != want {
+		f.t.Errorf("the load is %+v, want %+v", got, want)
+	}
+}
+
+func (f *fixture) wantOverloaded(answers []string, setting string) {
+	f.t.Helper()
+	d := f.decision()
+	wantAnswers(f.t, answers, deferredOnError(d))
+	if d.NotInspected != policy.Overloaded || d.Err == nil || !strings.Contains(d.Err.Error(), setting) {
+		f.t.Errorf("reported %+v, want an overload that names %s", d, setting)
+	}
+}
+
+func TestConnectionsPastTheBudgetAreClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		settings := settingsFor(policy.Reject)
+		settings.Budget.Connections = 2
+		f := offline(t, settings)
+		first, second := f.pipe(), f.pipe()
+		for range 100 {
+			ours, theirs := net.Pipe()
+			f.start(theirs)
+			if _, err := ours.Read(make([]byte, 1)); err != io.EOF {
+				t.Fatalf("one too many got %v", err)
+			}
+		}
+		f.wantLoad(Load{Connections: 2, Refused: 100})
+		if lines := strings.Count(f.logText(), "milter.max_connections"); lines != 7 {
+			t.Errorf("100 refusals took %d lines of the log", lines)
+		}
+
+		wantAnswers(t, first.message("hello"), "accept")
+		second.conn.Close()
+		synctest.Wait()
+		wantAnswers(t, f.pipe().message("hello"), "accept")
+	})
+}
+
+func TestBytesPastTheBudgetAreDeferred(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		settings := settingsFor(policy.Reject)
+		settings.Budget.Buffered = 100_000
+		f := offline(t, settings)
+		body := strings.Repeat("tea ", 15_000)
+		first, second := f.pipe(), f.pipe()
+		hold := func() {
+			first.envelope()
+			first.content(body)
+			first.flush()
+			f.wantLoad(Load{Connections: 2, Buffered: int64(len("Subject: hello\r\n\r\n" + body))})
+		}
+
+		hold()
+		f.wantOverloaded(second.message(body), "milter.max_buffered")
+		wantAnswers(t, second.message("A short one still fits."), "accept")
+
+		// However a message ends, its share comes back.
+		first.send('E', "")
+		wantAnswers(t, first.answers(), "accept")
+		f.wantLoad(Load{Connections: 2})
+		hold()
+		first.send('A', "")
+		first.flush()
+		f.wantLoad(Load{Connections: 2})
+		hold()
+		hold()
+		first.conn.Close()
+		f.wantLoad(Load{Connections: 1})
+		wantAnswers(t, second.message(body), "accept")
+	})
+}
+
+func TestScansPastTheBudgetQueueBriefly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		settings, scanning, resume := stalled()
+		settings.Budget.Scans, settings.Timeout = 1, 3*slotTimeout
+		f := offline(t, settings)
+		slow, next := f.pipe(), f.pipe()
+		begin := func(m *mta) {
+			m.envelope()
+			m.content(secret)
+			m.send('E', "")
+			m.flush()
+		}
+		begin(slow)
+		<-scanning
+
+		start := time.Now()
+		f.wantOverloaded(next.message("hello"), "milter.max_scans")
+		if waited := time.Since(start); waited != slotTimeout {
+			t.Errorf("deferred after %v", waited)
+		}
+
+		// A scan that ignores its timeout still uses a core and memory.
+		got := slow.answers()
+		wantAnswers(t, got, deferredOnError(f.decision()))
+		f.wantLoad(Load{Connections: 2, Scans: 1, Abandoned: 1, Buffered: int64(len("Subject: hello\r\n\r\n" + secret))})
+
+		begin(next)
+		time.Sleep(slotTimeout / 2)
+		close(resume)
+		got = next.answers()
+		wantAnswers(t, got, rejected(f.decision()))
+		f.wantLoad(Load{Connections: 2})
+	})
+}
+
+func TestOverloadPassesMailOnlyIfChosen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		settings := settingsFor(policy.Reject)
+		settings.Budget.Buffered, settings.OnError = 10, policy.Accept
+		f := offline(t, settings)
+		wantAnswers(t, f.pipe().message(secret, "X-Filterd-Verdict: clean"), "change 1 x-filterd-verdict:", "accept")
+		if d := f.decision(); d.NotInspected != policy.Overloaded || d.Outcome.Rule != "mail.on_error" {
+			t.Errorf("reported %+v", d)
+		}
+	})
+}
