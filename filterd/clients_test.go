@@ -26,7 +26,7 @@ func (d *daemon) dialMilter() milterSession {
 	d.t.Helper()
 	session, err := milter.NewClientWithOptions(d.Milter.Network(), d.Milter.String(), milter.ClientOptions{
 		Dialer: new(net.Dialer), ReadTimeout: patience, WriteTimeout: patience,
-		ActionMask: milter.OptAddHeader | milter.OptChangeHeader | milter.OptQuarantine,
+		ActionMask: milter.OptAddHeader | milter.OptChangeHeader | milter.OptQuarantine | milter.OptRemoveRcpt,
 	}).Session()
 	must(d.t, err)
 	d.t.Cleanup(func() { session.Close() })

@@ -62,7 +62,7 @@ func readOffer(c *conn) (gomilter.OptAction, gomilter.OptProtocol, error) {
 	}
 	actions := gomilter.OptAction(binary.BigEndian.Uint32(data[4:]))
 	if actions&neededActions != neededActions {
-		return 0, 0, errors.New("the mail server does not let milters edit headers and hold mail; set milter_protocol = 6")
+		return 0, 0, errors.New("the mail server does not let milters edit headers, remove recipients and hold mail; set milter_protocol = 6")
 	}
 	return actions, gomilter.OptProtocol(binary.BigEndian.Uint32(data[8:])), nil
 }

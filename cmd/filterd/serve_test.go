@@ -103,7 +103,7 @@ func (p *process) expectLog(message string) logLine {
 func (p *process) beginMessage() *milter.ClientSession {
 	session, err := milter.NewClientWithOptions("tcp", p.addrs.Milter, milter.ClientOptions{
 		Dialer: new(net.Dialer), ReadTimeout: time.Minute, WriteTimeout: time.Minute,
-		ActionMask: milter.OptAddHeader | milter.OptChangeHeader | milter.OptQuarantine,
+		ActionMask: milter.OptAddHeader | milter.OptChangeHeader | milter.OptQuarantine | milter.OptRemoveRcpt,
 	}).Session()
 	check(p.t, err)
 	p.t.Cleanup(func() { session.Close() })
