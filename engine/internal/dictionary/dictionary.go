@@ -19,6 +19,9 @@ import (
 type Dictionary struct {
 	lemmas map[string]string
 	forms  map[string][]string
+	// listed holds each lemma's forms, with those that another has taken.
+	listed  map[string][]string
+	italian bool
 }
 
 // New loads the dictionary of a language: "en", which "" also means, or "it".
@@ -51,8 +54,9 @@ func New(language string) (*Dictionary, error) {
 	// more forms is nearly always the commoner.
 	slices.SortStableFunc(entries, func(a, b []string) int { return cmp.Compare(len(b), len(a)) })
 
-	d := &Dictionary{lemmas: make(map[string]string), forms: make(map[string][]string)}
+	d := &Dictionary{lemmas: make(map[string]string), forms: make(map[string][]string), listed: make(map[string][]string), italian: language == "it"}
 	for _, words := range entries {
+		d.listed[words[0]] = append(d.listed[words[0]], words...)
 		lemma := cmp.Or(d.lemmas[words[0]], words[0])
 		for _, form := range words {
 			if d.lemmas[form] == "" {
@@ -83,6 +87,20 @@ func (d *Dictionary) Inflect(lemma string) []string {
 		return forms
 	}
 	return []string{lemma}
+}
+
+// AllForms is like Inflect, but keeps the forms that a lemma shares with another,
+// as a noun does with a verb. An Italian verb also gets its pronouns joined on, as
+// in "cantarla" and "cantandola". It returns nil for an unknown lemma.
+func (d *Dictionary) AllForms(lemma string) []string {
+	forms := slices.Clone(d.listed[lemma])
+	gerund := slices.IndexFunc(forms, func(form string) bool { return strings.HasSuffix(form, "ndo") })
+	if d.italian && gerund > 0 && strings.HasSuffix(lemma, "re") {
+		for _, pronoun := range strings.Fields("mi ti si ci vi lo la li le gli melo mela telo tela selo sela glielo gliela") {
+			forms = append(forms, strings.TrimSuffix(lemma, "e")+pronoun, forms[gerund]+pronoun)
+		}
+	}
+	return forms
 }
 
 // Lemmatise returns the lemmas of a phrase.

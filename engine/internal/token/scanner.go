@@ -249,7 +249,7 @@ func isAbbreviation(word string) bool {
 	if len(word) == 1 {
 		return asciiFold[word[0]] >= 'a'
 	}
-	for _, title := range [...]string{"mr", "mrs", "ms", "dr", "prof", "st", "gen", "col", "gov", "sen", "amb", "vs"} {
+	for _, title := range [...]string{"mr", "mrs", "ms", "dr", "prof", "st", "gen", "col", "gov", "sen", "amb", "vs", "sig", "sigg", "dott", "avv"} {
 		if len(word) == len(title) && strings.EqualFold(word, title) {
 			return true
 		}

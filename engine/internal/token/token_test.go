@@ -52,6 +52,8 @@ var splits = []struct{ name, text, want string }{
 	{"clitics", "She'll say I'm Al's, we're, he'd, I've", "She 'll say I 'm Al 's , we 're , he 'd , I 've"},
 	{"negation", "DON'T can’t", "DO N'T ca n’t"},
 	{"no clitic", "o'clock walruses' n't it'sy", "o ' clock walruses ' n ' t it ' sy"},
+	{"Italian elision", "L'ora dell’arrivo, un po' d'acqua", "L ' ora dell ’ arrivo , un po ' d ' acqua"},
+	{"Italian titles", "Il dott. Rossi c'è. Bene", "Il dott . Rossi c ' è . | Bene"},
 
 	{"sentences", "One. Two! Three? Four… Five", "One . | Two ! | Three ? | Four … | Five"},
 	{"closing quote", `"Go." She went.`, `" Go . " | She went .`},
@@ -92,6 +94,7 @@ var disguises = []struct{ text, plain string }{
 	{"𝐰𝐚𝐥𝓻𝓾𝓼 ⓦⓐⓛⓡⓤⓢ", "walrus walrus"},
 	{"wàlrüs wa\u0300lru\u0308s", "walrus walrus"},
 	{"w\u0336a\u0489l\u20ddr\ufe20u\u1dc0s", "walrus"},
+	{"perché perchè perche' PERCHE` È E' dell’Università", "perche perche perche perche e e dell universita"},
 	{"oﬃce ﬂoor", "office floor"},
 	{"Straße STRAẞE Œuvre Cæsar", "strasse strasse oeuvre caesar"},
 	{"İSTANBUL ılık", "istanbul ilik"},
