@@ -89,5 +89,6 @@ func (d *daemon) keepDesk(ctx context.Context) {
 		})
 	}
 	every(time.Minute, "purge the store", (*review.Desk).Purge)
+	every(2*time.Second, "tell a sender that mail is waiting", (*review.Desk).Notify)
 	chores.Wait()
 }

@@ -1,7 +1,70 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"filterd/filterd"
+)
 
 func newUserCommand() *cobra.Command {
-	return &cobra.Command{Use: "user", Short: "Make entries for console users"}
+	cmd := &cobra.Command{
+		Use:   "user NAME",
+		Short: "Make an entry for a console user",
+		Long: `Make an entry for a console user, to paste under admin.users.
+
+The password is asked for, or else is the first line of standard input. Nothing
+is stored: the configuration file is the only list of users.`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one name, as in: filterd user duty-officer --role admin")
+			}
+			return nil
+		},
+	}
+	role := cmd.Flags().String("role", "reviewer", "`ROLE` is reviewer or admin")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *role != "reviewer" && *role != "admin" {
+			return fmt.Errorf("%q is not a role; use reviewer or admin", *role)
+		}
+		password, err := readPassword(cmd)
+		if err != nil {
+			return err
+		}
+		entry, err := filterd.UserEntry(args[0], *role == "admin", password)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "admin:\n  users:\n    %s\n", entry)
+		return err
+	}
+	return cmd
+}
+
+func readPassword(cmd *cobra.Command) (string, error) {
+	terminal := int(os.Stdin.Fd())
+	if !term.IsTerminal(terminal) {
+		lines := bufio.NewScanner(cmd.InOrStdin())
+		lines.Scan()
+		return strings.TrimPrefix(lines.Text(), "\ufeff"), lines.Err()
+	}
+	var typed [2]string
+	for i, prompt := range []string{"Password: ", "Again: "} {
+		cmd.PrintErr(prompt)
+		password, err := term.ReadPassword(terminal)
+		if cmd.PrintErrln(); err != nil {
+			return "", err
+		}
+		typed[i] = string(password)
+	}
+	if typed[0] != typed[1] {
+		return "", errors.New("the passwords differ; try again")
+	}
+	return typed[0], nil
 }

@@ -27,9 +27,10 @@ func (d *Desk) Take(ctx context.Context, decision policy.Decision, envelope poli
 	if len(envelope.Recipients) == 0 {
 		return errors.New("the mail server named no recipient, so it could never be released")
 	}
+	header, _ := cutHeader(raw)
 	m := store.Mail{
 		ID: decision.ID, QueueID: decision.QueueID, TakenAt: time.Now(),
-		Sender: envelope.Sender, Recipients: envelope.Recipients, User: envelope.User, Subject: d.subject(ctx, raw),
+		Sender: envelope.Sender, Recipients: envelope.Recipients, User: envelope.User, Subject: subjectOf(d.extract(ctx, header)),
 		Rule: decision.Outcome.Rule, Category: decision.Outcome.Category,
 	}
 	return d.Store.Add(ctx, m, store.Content{Raw: raw, Result: decision.Result}, d.Config.Review.NotifySender && d.CanWriteTo(m.Sender))
@@ -51,10 +52,9 @@ func (d *Desk) extract(ctx context.Context, raw []byte) engine.Document {
 	return extract.Message(ctx, raw, extract.Limits(d.Config.Limits))
 }
 
-// subject returns one line, short enough for a list.
-func (d *Desk) subject(ctx context.Context, raw []byte) string {
-	header, _ := cutHeader(raw)
-	for _, part := range d.extract(ctx, header).Parts {
+// subjectOf returns one line, short enough for a list.
+func subjectOf(document engine.Document) string {
+	for _, part := range document.Parts {
 		if part.Name == "subject" {
 			line := strings.Join(strings.Fields(part.Text), " ")
 			return strings.ToValidUTF8(line[:min(len(line), 300)], "")

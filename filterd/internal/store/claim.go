@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"filterd/engine"
 )
 
 // Claim gives the holder of a token the sole right to decide on a waiting
@@ -29,7 +27,7 @@ type Ruling struct {
 	State    State
 	Note     string
 	Upheld   map[string]bool
-	Redacted []engine.Span
+	Redacted []Passage
 }
 
 // Decide records a ruling on a claimed message, along with its audit event.

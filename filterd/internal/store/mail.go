@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -59,7 +61,13 @@ type Content struct {
 	Raw    []byte
 	Result engine.Result
 	// Redacted holds the passages that a reviewer took out.
-	Redacted []engine.Span
+	Redacted []Passage
+}
+
+// Passage is a span, and the category that it belongs to.
+type Passage struct {
+	Category string `json:"category"`
+	engine.Span
 }
 
 // Add returns once the message is on disk. With notify, a notice falls due.
@@ -91,7 +99,8 @@ type Query struct {
 	Decided bool
 	// Search holds words that must all be in the envelope, subject, rule,
 	// category or ids.
-	Search        string
+	Search string
+	// A Limit of 0 is none.
 	Offset, Limit int
 }
 
@@ -112,7 +121,7 @@ func (s *Store) List(ctx context.Context, q Query) ([]Mail, int, error) {
 		return nil, 0, err
 	}
 	page, err := collect(ctx, s, mailFields,
-		fmt.Sprintf("SELECT %s FROM mail WHERE %s ORDER BY %s, id LIMIT %d OFFSET %d", mailColumns, where, order, q.Limit, q.Offset), args...)
+		fmt.Sprintf("SELECT %s FROM mail WHERE %s ORDER BY %s, id LIMIT %d OFFSET %d", mailColumns, where, order, cmp.Or(q.Limit, math.MaxInt32), q.Offset), args...)
 	return page, total, err
 }
 

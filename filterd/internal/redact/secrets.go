@@ -1,0 +1,155 @@
+package redact
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	// runLength is how many bytes of letters, about six words, a text must share
+	// with a long passage to count as a copy of some of it.
+	runLength = 30
+	// A passage shorter than wordLength is found only as whole words, and is not
+	// looked for in binary data, where it would turn up by chance.
+	wordLength = 8
+)
+
+// place is a run of bytes in a text.
+type place struct{ start, end int }
+
+// secrets finds passages again by their letters and digits alone, since each
+// copy in a message is wrapped, quoted and marked up in its own way.
+type secrets struct {
+	runs  map[string]bool
+	short []string
+	// known holds the places that were chosen, by the whole text of their part.
+	known map[string][]place
+}
+
+func (s *secrets) add(passage string) {
+	key := fold(passage)
+	if key != "" && len(key) < runLength && !slices.Contains(s.short, key) {
+		s.short = append(s.short, key)
+	}
+	for i := 0; i+runLength <= len(key); i++ {
+		s.runs[key[i:i+runLength]] = true
+	}
+}
+
+// letters yields each letter and digit in lower case and without accents, with
+// the offset of the character that it came from.
+func letters(text string) iter.Seq2[int, rune] {
+	return func(yield func(int, rune) bool) {
+		for at, r := range text {
+			plain := text[at : at+1]
+			if r >= utf8.RuneSelf {
+				plain = norm.NFKD.String(string(r))
+			}
+			for _, r := range plain {
+				if isLetter(r) && !yield(at, unicode.ToLower(r)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func fold(text string) string {
+	var key strings.Builder
+	for _, r := range letters(text) {
+		key.WriteRune(r)
+	}
+	return key.String()
+}
+
+// matches yields ranges of a folded text.
+func (s *secrets) matches(key string) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		for i := 0; len(s.runs) > 0 && i+runLength <= len(key); i++ {
+			if s.runs[key[i:i+runLength]] && !yield(place{i, i + runLength}) {
+				return
+			}
+		}
+		for _, short := range s.short {
+			for from := 0; ; from++ {
+				i := strings.Index(key[from:], short)
+				if i < 0 {
+					break
+				}
+				if from += i; !yield(place{from, from + len(short)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// find returns the places in text to take out, in order and apart.
+func (s *secrets) find(text string) []place {
+	found := slices.Clone(s.known[text])
+	var source []int32
+	for match := range s.matches(fold(text)) {
+		if source == nil {
+			for at, r := range letters(text) {
+				for range utf8.RuneLen(r) {
+					source = append(source, int32(at))
+				}
+			}
+		}
+		last := int(source[match.end-1])
+		_, size := utf8.DecodeRuneInString(text[last:])
+		exact := place{int(source[match.start]), last + size}
+		if whole := wholeWords(text, exact); whole == exact || match.end-match.start >= wordLength {
+			found = append(found, whole)
+		}
+	}
+	slices.SortFunc(found, func(a, b place) int { return a.start - b.start })
+	var merged []place
+	for _, r := range found {
+		if n := len(merged) - 1; n >= 0 && r.start <= merged[n].end {
+			merged[n].end = max(merged[n].end, r.end)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+// wholeWords widens a range to the ends of its words, in scripts that space them.
+func wholeWords(text string, r place) place {
+	const longestWord = 40
+	inside := func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek, unicode.Digit) }
+	before, after := text[max(0, r.start-longestWord):r.start], text[r.end:min(len(text), r.end+longestWord)]
+	r.start -= len(before) - len(strings.TrimRightFunc(before, inside))
+	r.end += len(after) - len(strings.TrimLeftFunc(after, inside))
+	return r
+}
+
+func (s *secrets) in(text string) bool { return len(s.find(text)) > 0 }
+
+// inData looks where a reader would not, such as in comments and metadata.
+func (s *secrets) inData(data []byte) bool {
+	for match := range s.matches(fold(string(data))) {
+		if match.end-match.start >= wordLength {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *secrets) strike(text string) string {
+	var out strings.Builder
+	from := 0
+	for _, r := range s.find(text) {
+		out.WriteString(text[from:r.start] + Mark)
+		from = r.end
+	}
+	return out.String() + text[from:]
+}

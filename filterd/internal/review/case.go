@@ -1,0 +1,167 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"filterd/engine"
+	"filterd/engine/extract"
+	"filterd/filterd/internal/redact"
+	"filterd/filterd/internal/store"
+)
+
+// Person is who acts, for the audit trail.
+type Person struct{ Name, Client string }
+
+// Event returns an entry for the audit trail.
+func (p Person) Event(action, mailID, detail string) store.Event {
+	return store.Event{Who: p.Name, Client: p.Client, Action: action, MailID: mailID, Detail: detail}
+}
+
+// Case is a stored message, made ready for a reviewer.
+type Case struct {
+	store.Mail
+	store.Content
+	Document engine.Document
+	// Passages are numbered from 1 in this order.
+	Passages []store.Passage
+}
+
+// Open reads a message. The caller answers for the audit trail.
+func (d *Desk) Open(ctx context.Context, id string) (*Case, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	var c Case
+	var err error
+	if c.Mail, err = d.Store.Mail(ctx, id); err == nil {
+		c.Content, err = d.Store.Content(ctx, id)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("message %q is %w; give its reference, not its queue id, and note that decided mail is purged", id, err)
+	} else if err != nil {
+		return nil, err
+	}
+	c.Document = d.extract(ctx, c.Raw)
+	c.Passages = Passages(c.Document, c.Result)
+	return &c, ctx.Err()
+}
+
+// Passages lists the spans of a result by category, each in its place.
+func Passages(document engine.Document, result engine.Result) []store.Passage {
+	var passages []store.Passage
+	for _, category := range slices.Sorted(maps.Keys(result.Categories)) {
+		for _, span := range result.Categories[category].Spans {
+			passages = append(passages, store.Passage{Category: category, Span: locate(document, span)})
+		}
+	}
+	return passages
+}
+
+// locate finds a span again, since an upgrade may have moved the text since it
+// was judged. One that is in no part, such as a header field, comes back empty.
+func locate(document engine.Document, span engine.Span) engine.Span {
+	for _, part := range document.Parts {
+		if part.Name != span.Part {
+			continue
+		}
+		if span.End <= len(part.Text) && part.Text[span.Start:span.End] == span.Text {
+			return span
+		}
+		if i := strings.Index(part.Text, span.Text); i >= 0 {
+			span.Start, span.End = i, i+len(span.Text)
+			return span
+		}
+	}
+	span.Start, span.End = 0, 0
+	return span
+}
+
+// Choice is what a reviewer wants taken out.
+type Choice struct {
+	// Passages and Attachments are numbers, counted from 1.
+	Passages, Attachments []int
+	// Texts are passages that the filter did not mark.
+	Texts []string
+}
+
+// Preview is a redacted message, scanned again.
+type Preview struct {
+	redact.Result
+	Scan     engine.Result
+	passages []store.Passage
+}
+
+// Redact shows what a choice would leave of a message.
+func (d *Desk) Redact(ctx context.Context, c *Case, choice Choice) (*Preview, error) {
+	var p Preview
+	request := redact.Request{Attachments: choice.Attachments}
+	for _, n := range choice.Passages {
+		if n < 1 || n > len(c.Passages) {
+			return nil, fmt.Errorf("there is no passage %d; this message has %d", n, len(c.Passages))
+		}
+		p.passages, request.Passages = append(p.passages, c.Passages[n-1]), append(request.Passages, c.Passages[n-1].Span)
+	}
+	for _, text := range choice.Texts {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		spans := redact.Find(c.Document, text)
+		if len(spans) == 0 {
+			return nil, errors.New("some of the text to redact is not in the message; copy whole words from it")
+		}
+		for _, span := range spans {
+			p.passages = append(p.passages, store.Passage{Category: c.Category, Span: span})
+		}
+		request.Texts = append(request.Texts, text)
+	}
+	var err error
+	if p.Result, err = redact.Message(ctx, c.Raw, c.Document, request, extract.Limits(d.Config.Limits)); err != nil {
+		return nil, err
+	}
+	for _, n := range choice.Attachments {
+		if n < 1 || n > len(p.Attachments) {
+			return nil, fmt.Errorf("there is no attachment %d; this message has %d", n, len(p.Attachments))
+		}
+	}
+	if len(p.passages)+p.removed() == 0 {
+		return nil, errors.New("nothing would be taken out; choose a passage or an attachment, or release the message as it is")
+	}
+	p.Scan, err = d.Engine.Scan(ctx, p.Document)
+	return &p, err
+}
+
+func (p *Preview) removed() (n int) {
+	for _, attachment := range p.Attachments {
+		if attachment.Removed != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Finding is a category's finding, with its name.
+type Finding struct {
+	Category string
+	engine.Finding
+}
+
+// Findings lists a result's findings, worst first.
+func Findings(result engine.Result) []Finding {
+	var list []Finding
+	for name, finding := range result.Categories {
+		list = append(list, Finding{name, finding})
+	}
+	slices.SortFunc(list, func(a, b Finding) int {
+		if a.Verdict != b.Verdict && a.Verdict.AtLeast(b.Verdict) {
+			return -1
+		} else if a.Verdict != b.Verdict {
+			return 1
+		}
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Category, b.Category))
+	})
+	return list
+}

@@ -1,0 +1,142 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"filterd/engine/policy"
+	"filterd/filterd/internal/store"
+)
+
+const (
+	// lease is how long a claim outlives a crash.
+	lease = 30 * time.Second
+	// SendTimeout is as long as Postfix waits for a milter.
+	SendTimeout = 5 * time.Minute
+	maxNote     = 4000
+)
+
+// Order is a reviewer's decision.
+type Order struct {
+	// State is the one to bring the message to.
+	State store.State
+	// Choice applies to Redacted.
+	Choice Choice
+	Note   string
+	// Contrary is set if mail is released although the finding was right, or is
+	// stopped although it was wrong.
+	Contrary bool
+}
+
+// Decide carries out an order. After an error the message is still waiting,
+// unless someone else has decided on it. The warning, if any, is for the reviewer.
+func (d *Desk) Decide(ctx context.Context, who Person, c *Case, order Order) (warning string, err error) {
+	// A reviewer who closes the page must not leave the outcome in doubt.
+	ctx = context.WithoutCancel(ctx)
+	ruling, out, detail, err := d.prepare(ctx, c, order)
+	if err != nil {
+		return "", err
+	}
+	token := rand.Text()
+	if claimed, err := d.Store.Claim(ctx, c.ID, token, time.Now().Add(lease)); err != nil {
+		return "", err
+	} else if !claimed {
+		return "", d.whyUnclaimed(ctx, c.ID)
+	}
+	if out != nil {
+		// A crash from here on must leave a trace of who may have sent it.
+		err = d.Store.Audit(ctx, who.Event("sending", c.ID, "to be "+string(order.State)))
+		var sent receipt
+		if err == nil {
+			sent, err = d.sendClaimed(ctx, c.ID, token, *out)
+		}
+		if err != nil {
+			err = fmt.Errorf("%w; the message is still waiting", err)
+			return "", errors.Join(err, d.Store.Unclaim(ctx, token, who.Event("failed", c.ID, err.Error())))
+		}
+		if detail += "Postfix said: " + sent.reply; !sent.seen {
+			warning = "Postfix took it, but no filterd on this store honoured its pass, so it may be filtered again; check that review.relay uses this milter"
+			detail += "; its pass was not seen"
+		}
+	}
+	if err := d.Store.Decide(ctx, token, ruling, who.Event(string(order.State), c.ID, detail)); err != nil {
+		return "", fmt.Errorf("the decision was carried out but could not be recorded, so do not repeat it: %w", err)
+	}
+	return warning, nil
+}
+
+// prepare does all that can go wrong before anything is changed.
+func (d *Desk) prepare(ctx context.Context, c *Case, order Order) (r store.Ruling, out *letter, detail string, err error) {
+	r = store.Ruling{State: order.State, Note: strings.TrimSpace(order.Note), Upheld: map[string]bool{}}
+	if len(r.Note) > maxNote {
+		return r, nil, "", fmt.Errorf("the note is over %d bytes; shorten it", maxNote)
+	}
+	upheld := !order.Contrary
+	envelope := policy.Envelope{Sender: c.Sender, Recipients: c.Recipients}
+	switch order.State {
+	case store.Released:
+		out, upheld = &letter{envelope, c.Raw}, order.Contrary
+	case store.Redacted:
+		preview, err := d.Redact(ctx, c, order.Choice)
+		if err != nil {
+			return r, nil, "", err
+		}
+		out, r.Redacted = &letter{envelope, preview.Raw}, preview.passages
+		detail = fmt.Sprintf("passages: %d, attachments removed: %d, now %s; ", len(preview.passages), preview.removed(), preview.Scan.Verdict)
+		for _, passage := range preview.passages {
+			r.Upheld[passage.Category] = true
+		}
+		upheld = r.Upheld[c.Category] || len(order.Choice.Attachments) > 0
+	case store.Returned:
+		if !d.CanWriteTo(c.Sender) {
+			return r, nil, "", errors.New("mail is returned only to a sender in mail.internal_domains; release or discard this message")
+		} else if r.Note == "" {
+			return r, nil, "", errors.New("the sender needs a note that says why; write one")
+		}
+		out, err = d.returnLetter(c, r.Note)
+	case store.Discarded:
+	default:
+		err = fmt.Errorf("%q is not a decision", order.State)
+	}
+	r.Upheld[c.Category] = upheld
+	delete(r.Upheld, policy.Unscannable)
+	return r, out, detail, err
+}
+
+func (d *Desk) whyUnclaimed(ctx context.Context, id string) error {
+	m, err := d.Store.Mail(ctx, id)
+	if err == nil && m.State != store.Waiting {
+		return fmt.Errorf("message %s has already been %s by %s", id, m.State, m.DecidedBy)
+	}
+	return cmp.Or(err, fmt.Errorf("someone is deciding on message %s just now; look again in %v", id, lease))
+}
+
+// sendClaimed keeps the claim alive while it sends, and stops if it cannot.
+func (d *Desk) sendClaimed(ctx context.Context, id, token string, l letter) (receipt, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	defer func() {
+		cancel()
+		<-stopped
+	}()
+	go func() {
+		defer close(stopped)
+		defer cancel()
+		for held := true; held; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(lease / 3):
+			}
+			attempt, done := context.WithTimeout(ctx, lease/2)
+			held, _ = d.Store.Claim(attempt, id, token, time.Now().Add(lease))
+			done()
+		}
+	}()
+	return d.send(ctx, l)
+}

@@ -1,0 +1,81 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"filterd/engine/corpus"
+	"filterd/filterd/internal/store"
+)
+
+// Export writes decided mail as a corpus, a line for each message that a
+// reviewer judged in some category.
+func (d *Desk) Export(ctx context.Context, who Person, w io.Writer) error {
+	if err := d.Store.Audit(ctx, who.Event("exported corpus", "", "")); err != nil {
+		return err
+	}
+	decided, _, err := d.Store.List(ctx, store.Query{Decided: true})
+	if err != nil {
+		return err
+	}
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	for _, m := range slices.Backward(decided) {
+		if len(m.Upheld) == 0 {
+			continue
+		}
+		c, err := d.Open(ctx, m.ID)
+		if errors.Is(err, store.ErrNotFound) {
+			continue // It has just been purged.
+		} else if err != nil {
+			return err
+		}
+		if err := out.Encode(c.record()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type record struct {
+	ID     string        `json:"id"`
+	Text   string        `json:"text"`
+	Labels []string      `json:"labels"`
+	Judged []string      `json:"judged"`
+	Spans  []corpus.Span `json:"spans,omitempty"`
+}
+
+func (c *Case) record() record {
+	r := record{ID: c.ID, Labels: []string{}, Judged: slices.Sorted(maps.Keys(c.Upheld))}
+	for _, category := range r.Judged {
+		if c.Upheld[category] {
+			r.Labels = append(r.Labels, category)
+		}
+	}
+	passages := c.Passages
+	if len(c.Redacted) > 0 {
+		passages = c.Redacted
+	}
+	var text strings.Builder
+	for _, part := range c.Document.Parts {
+		if text.Len() > 0 {
+			text.WriteString("\n\n")
+		}
+		for _, p := range passages {
+			if p.Part != part.Name || !c.Upheld[p.Category] {
+				continue
+			}
+			if span := locate(c.Document, p.Span); span.Start < span.End {
+				r.Spans = append(r.Spans, corpus.Span{Start: text.Len() + span.Start, End: text.Len() + span.End, Label: p.Category})
+			}
+		}
+		text.WriteString(part.Text)
+	}
+	r.Text = text.String()
+	return r
+}

@@ -1,0 +1,97 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime/quotedprintable"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-message/mail"
+	"github.com/emersion/go-message/textproto"
+	"github.com/emersion/go-smtp"
+
+	"filterd/engine/policy"
+	"filterd/filterd/internal/store"
+)
+
+// Notify tells senders that their mail is waiting.
+func (d *Desk) Notify(ctx context.Context) error {
+	if !d.Config.Review.NotifySender {
+		return nil
+	}
+	due, err := d.Store.NoticesDue(ctx)
+	for _, m := range due {
+		err = cmp.Or(err, d.notify(ctx, m))
+	}
+	return err
+}
+
+func (d *Desk) notify(ctx context.Context, m store.Mail) error {
+	if mine, err := d.Store.SetNoticeDue(ctx, m.ID, false); !mine || !d.CanWriteTo(m.Sender) {
+		return err
+	}
+	l, err := d.letterTo(m, "Waiting for review", "Your message is waiting for a reviewer, and has not yet gone to the recipients below.\nThere is no need to send it again.", nil)
+	if err == nil {
+		_, err = d.send(ctx, *l)
+	}
+	filter := Person{Name: "filterd"}
+	if err == nil {
+		return d.Store.Audit(ctx, filter.Event("notified sender", m.ID, ""))
+	}
+	if refusal, ok := errors.AsType[*smtp.SMTPError](err); ok && !refusal.Temporary() {
+		return d.Store.Audit(ctx, filter.Event("notice refused", m.ID, err.Error()))
+	}
+	_, undo := d.Store.SetNoticeDue(context.WithoutCancel(ctx), m.ID, true)
+	return errors.Join(err, undo)
+}
+
+func (d *Desk) returnLetter(c *Case, note string) (*letter, error) {
+	return d.letterTo(c.Mail, "Returned", "A reviewer has returned your message, which is attached. It did not go to the\nrecipients below. The reviewer's note:\n\n"+note, c.Raw)
+}
+
+// letterTo writes to the sender of a message. Like a bounce it has an empty
+// envelope sender, so that nothing answers it.
+func (d *Desk) letterTo(m store.Mail, title, text string, original []byte) (*letter, error) {
+	from, err := mail.ParseAddress(d.Config.Review.From)
+	if err != nil {
+		from = &mail.Address{Name: "Mail review", Address: "postmaster@" + m.Sender[strings.LastIndexByte(m.Sender, '@')+1:]}
+	}
+	var header mail.Header
+	header.Set("Auto-Submitted", "auto-replied")
+	header.SetMessageID(fmt.Sprintf("%s.%s@%s", m.ID, policy.NewID(), from.Address[strings.LastIndexByte(from.Address, '@')+1:]))
+	header.SetDate(time.Now())
+	header.SetSubject(title + ": " + cmp.Or(m.Subject, "(no subject)"))
+	header.Set("To", "<"+m.Sender+">")
+	header.SetAddressList("From", []*mail.Address{from})
+	text += fmt.Sprintf("\n\nSubject:   %s\nTo:        %s\nSent:      %s\nReference: %s\n",
+		m.Subject, strings.Join(m.Recipients, ", "), m.TakenAt.Format(time.RFC1123Z), m.ID)
+
+	var out bytes.Buffer
+	parts := textproto.NewMultipartWriter(&out)
+	header.Set("MIME-Version", "1.0")
+	header.SetContentType("multipart/mixed", map[string]string{"boundary": parts.Boundary()})
+	if err := textproto.WriteHeader(&out, header.Header.Header); err != nil {
+		return nil, err
+	}
+	// Writes to a buffer cannot fail, and nor can these fixed fields.
+	part := func(mediaType, encoding string) io.Writer {
+		var fields textproto.Header
+		fields.Set("Content-Transfer-Encoding", encoding)
+		fields.Set("Content-Type", mediaType)
+		w, _ := parts.CreatePart(fields)
+		return w
+	}
+	body := quotedprintable.NewWriter(part("text/plain; charset=utf-8", "quoted-printable"))
+	io.WriteString(body, strings.ToValidUTF8(text, "\ufffd"))
+	body.Close()
+	if original != nil {
+		part("message/rfc822", "8bit").Write(original)
+	}
+	parts.Close()
+	return &letter{policy.Envelope{Recipients: []string{m.Sender}}, out.Bytes()}, nil
+}
