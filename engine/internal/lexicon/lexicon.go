@@ -1,7 +1,11 @@
 // Package lexicon finds many words and phrases in tokenised text in one pass.
 package lexicon
 
-import "filterd/engine/internal/token"
+import (
+	"math/bits"
+
+	"filterd/engine/internal/token"
+)
 
 // Term is a word or phrase to find.
 type Term struct {
@@ -22,42 +26,46 @@ type Hit struct {
 type Lexicon struct {
 	// starts holds the key of each one-word term, and of the first two words of
 	// each longer one, since many begin with a word as common as "the". It spares
-	// most words the look-up, whose branch is unpredictable.
+	// most words the look-up, whose branches are unpredictable.
 	starts filter
-	table  Table
-	nodes  []node
+	// table gives the place in entries where a key's run starts.
+	table   Table
+	entries []entry
 }
 
-// filter is a set of keys that may also claim a few others. It fits the cache.
-type filter [filterBits / 64]uint64
-
-const filterBits = 1 << 18
-
-func (f *filter) add(key uint64) {
-	bit := (key ^ key>>32) % filterBits
-	f[bit/64] |= 1 << (bit % 64)
+// entry is a term that ends at a key, or the sign that a longer one goes on.
+type entry struct {
+	group, id int32
+	kind      uint8
 }
+
+const (
+	// goesOn is a run's last entry, and stands for no term.
+	goesOn = iota
+	lastTerm
+	otherTerm
+)
+
+// filter is a set of keys that may also claim a few others.
+type filter []uint32
+
+func newFilter(keys int) filter { return make(filter, 1<<bits.Len(uint(keys))) }
+
+// A key's high half picks a number, and its top bits a bit of that.
+func (f filter) add(key uint64) { f[int(key>>32)&(len(f)-1)] |= 1 << (key >> 59) }
 
 // get returns 1 if key may be in the set, and else 0.
-func (f *filter) get(key uint64) uint64 {
-	bit := (key ^ key>>32) % filterBits
-	return f[bit/64] >> (bit % 64) & 1
-}
-
-type node struct {
-	// terms end here; their Words are dropped.
-	terms []Term
-	// continues is set if a longer term starts this way.
-	continues bool
-}
+func (f filter) get(key uint64) uint32 { return f[int(key>>32)&(len(f)-1)] >> (key >> 59) & 1 }
 
 // New indexes the terms. One with no words is never found.
 func New(terms []Term) *Lexicon {
-	size := 0
-	for _, term := range terms {
-		size += len(term.Words)
-	}
-	l := &Lexicon{table: NewTable(size)}
+	l := &Lexicon{starts: newFilter(len(terms))}
+	var (
+		// keys are in the order of the terms, which puts a marker's forms together.
+		keys      []uint64
+		ending    = make(map[uint64][]entry, len(terms))
+		continued = make(map[uint64]bool)
+	)
 	for _, term := range terms {
 		var key uint64
 		for i, word := range term.Words {
@@ -69,71 +77,116 @@ func New(terms []Term) *Lexicon {
 			if i == min(1, len(term.Words)-1) {
 				l.starts.add(key)
 			}
-			n := l.node(key)
-			if i < len(term.Words)-1 {
-				n.continues = true
-			} else {
-				n.terms = append(n.terms, Term{Group: term.Group, ID: term.ID})
+			// Find goes straight to the second word of a phrase.
+			if i == 0 && len(term.Words) > 1 {
+				continue
 			}
+			if ending[key] == nil && !continued[key] {
+				keys = append(keys, key)
+			}
+			if i < len(term.Words)-1 {
+				continued[key] = true
+			} else {
+				ending[key] = append(ending[key], entry{term.Group, term.ID, otherTerm})
+			}
+		}
+	}
+	l.table = NewTable(len(keys))
+	for _, key := range keys {
+		l.table.Set(key, int32(len(l.entries)))
+		if l.entries = append(l.entries, ending[key]...); continued[key] {
+			l.entries = append(l.entries, entry{kind: goesOn})
+		} else {
+			l.entries[len(l.entries)-1].kind = lastTerm
 		}
 	}
 	return l
 }
 
-func (l *Lexicon) node(key uint64) *node {
-	if l.table.Get(key) < 0 {
-		l.table.Set(key, int32(len(l.nodes)))
-		l.nodes = append(l.nodes, node{})
-	}
-	return &l.nodes[l.table.Get(key)]
-}
-
 // Find appends a hit for each occurrence of a term, in order of first words.
 // Punctuation and breaks between the words of a phrase do not hide it.
+//
+// It works on a batch of words at a time, in loops that move a count on where
+// they might have branched: which tokens are words, and which words may start a
+// term, are both too irregular for the processor to predict.
 func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
-	// Each word is dealt with once the next is known.
+	const batch = 128
 	var (
-		hash       uint64
-		last, word = -1, int32(-1)
+		hashes [batch]uint64
+		places [batch]int32
+		// A candidate is twice a word's index, plus one if it is for a pair.
+		candidates [2 * batch]uint8
+		// The batch holds n words, and so many came before it.
+		n, before uint
 	)
-	for i := range tokens {
-		t := &tokens[i]
-		if !t.IsWord() {
-			continue
+	for i := 0; i < len(tokens); {
+		for ; i < len(tokens) && n < batch; i++ {
+			hashes[n], places[n] = tokens[i].Hash, int32(i)
+			n += uint(tokens[i].Flags & token.Word)
 		}
-		if l.starts.get(hash)|l.starts.get(token.Join(hash, t.Hash)) != 0 && last >= 0 {
-			hits = l.follow(hits, tokens, last, word)
+		if n == 0 {
+			break
 		}
-		hash, last = t.Hash, i
-		word++
-	}
-	if last >= 0 {
-		hits = l.follow(hits, tokens, last, word)
+		found := l.starts.sift(&candidates, hashes[:n])
+		// The last word waits for the next batch, unless there is none.
+		if i == len(tokens) {
+			candidates[found] = uint8(2 * (n - 1))
+			found++
+		}
+		for _, candidate := range candidates[:found] {
+			w, pair := candidate/2, candidate%2
+			key := hashes[w]
+			if joined := token.Join(key, hashes[(w+1)%batch]); pair != 0 {
+				key = joined
+			}
+			if index := l.table.Get(key); index >= 0 {
+				hit := Hit{Word: int32(before) + int32(w), First: places[w], Last: places[(w+pair)%batch]}
+				if e := l.entries[index]; e.kind == lastTerm {
+					hit.Group, hit.ID = e.group, e.id
+					hits = append(hits, hit)
+				} else {
+					hits = l.follow(hits, tokens, hit, key, index)
+				}
+			}
+		}
+		hashes[0], places[0] = hashes[n-1], places[n-1]
+		n, before = 1, before+n-1
 	}
 	return hits
 }
 
-// follow appends the terms that start at tokens[first].
-func (l *Lexicon) follow(hits []Hit, tokens []token.Token, first int, word int32) []Hit {
-	key, last := tokens[first].Hash, first
-	for {
-		index := l.table.Get(key)
-		if index < 0 {
-			return hits
-		}
-		n := &l.nodes[index]
-		for _, term := range n.terms {
-			hits = append(hits, Hit{term.Group, term.ID, word, int32(first), int32(last)})
-		}
-		if !n.continues {
-			return hits
-		}
-		for last++; last < len(tokens) && !tokens[last].IsWord(); {
-			last++
-		}
-		if last == len(tokens) {
-			return hits
-		}
-		key = token.Join(key, tokens[last].Hash)
+// sift lists the candidates among all but the last of some words.
+func (f filter) sift(candidates *[256]uint8, hashes []uint64) (found uint8) {
+	if len(f) == 0 {
+		return 0
 	}
+	for w := 1; w < len(hashes); w++ {
+		candidates[found] = uint8(2*w - 2)
+		found += uint8(f.get(hashes[w-1]))
+		candidates[found] = uint8(2*w - 1)
+		found += uint8(f.get(token.Join(hashes[w-1], hashes[w])))
+	}
+	return found
+}
+
+// follow appends the terms that end where hit does, whose run starts at index,
+// and the longer ones that go on from there.
+func (l *Lexicon) follow(hits []Hit, tokens []token.Token, hit Hit, key uint64, index int32) []Hit {
+	for ; index >= 0; index = l.table.Get(key) {
+		for ; l.entries[index].kind != goesOn; index++ {
+			e := l.entries[index]
+			hit.Group, hit.ID = e.group, e.id
+			if hits = append(hits, hit); e.kind == lastTerm {
+				return hits
+			}
+		}
+		for hit.Last++; int(hit.Last) < len(tokens) && !tokens[hit.Last].IsWord(); {
+			hit.Last++
+		}
+		if int(hit.Last) == len(tokens) {
+			break
+		}
+		key = token.Join(key, tokens[hit.Last].Hash)
+	}
+	return hits
 }

@@ -62,7 +62,7 @@ func TestFindAgainstBruteForce(t *testing.T) {
 			}
 		}
 		var text strings.Builder
-		for range random.IntN(60) {
+		for range random.IntN(1 << random.IntN(10)) {
 			text.WriteString(pick(word(), strings.ToUpper(word()), word(), "other") + pick(" ", ", ", "-", "?! ", "\n\n"))
 		}
 		got, want := New(terms).Find(nil, token.All(text.String())), bruteForce(terms, text.String())

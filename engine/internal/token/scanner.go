@@ -47,134 +47,106 @@ func (s *Scanner) Done() bool { return s.pos >= len(s.text) }
 // Append adds tokens until the text ends, or until there are at least limit and
 // a sentence ends.
 func (s *Scanner) Append(tokens []Token, limit int) []Token {
-	text := s.text
-	for s.pos < len(text) {
-		if s.begins != 0 && len(tokens) >= limit {
-			break
-		}
-		if asciiFold[text[s.pos]] != 0 {
-			tokens = s.word(tokens)
-			continue
-		}
-		c, r, size := next(text[s.pos:])
-		switch c {
-		case letter:
-			tokens = s.word(tokens)
-		case ideograph:
-			tokens = s.ideograph(tokens, r, size)
-		case punctuation:
-			tokens = s.punctuation(tokens, r, size)
-		case space, newline:
-			s.space(c, r, size)
-		default:
-			s.pos += size
+	for !s.Done() && (s.begins == 0 || len(tokens) < limit) {
+		if s.text[s.pos] < utf8.RuneSelf && len(tokens)+chunkTokens < min(limit, cap(tokens)) {
+			tokens = s.chunk(tokens)
+		} else {
+			tokens = s.step(tokens)
 		}
 	}
 	return tokens
 }
 
-// word adds a word, and any that follow it in its sentence after single spaces.
+// step reads one word, or one other character.
+func (s *Scanner) step(tokens []Token) []Token {
+	switch c, r, size := next(s.text[s.pos:]); c {
+	case letter:
+		return s.word(tokens)
+	case ideograph:
+		return s.ideograph(tokens, r, size)
+	case punctuation:
+		return s.punctuation(tokens, r, size)
+	case space, newline:
+		s.space(c, r, size)
+	default:
+		s.pos += size
+	}
+	return tokens
+}
+
+// word adds a word, and its clitic if it has one. An Italian elision needs no
+// rule: "dell'ora" is a word, a mark and a word, as "dell' ora" is.
 func (s *Scanner) word(tokens []Token) []Token {
 	text, start := s.text, s.pos
-	hash, end := asciiWord(text, start)
-	// Most words are ASCII and end at a space.
-	for end < len(text) && text[end] == ' ' {
-		tokens = s.addWord(tokens, hash, start, end)
-		if start = end + 1; s.begins != 0 || start == len(text) || asciiFold[text[start]] == 0 {
-			s.pos = start
-			return tokens
-		}
-		hash, end = asciiWord(text, start)
-	}
-	if end < len(text) && (text[end] == ',' || text[end] == '.' || text[end] == '\n') {
-		s.pos = end
-		return s.addWord(tokens, hash, start, end)
-	}
-	hash, end = continueWord(text, hash, end)
-	split, cliticEnd := clitic(text, start, end)
+	hash, end := readWord(text, start)
+	split, cliticEnd, cliticHash := clitic(text, start, end)
 	if cliticEnd == 0 {
 		s.pos = end
 		return s.addWord(tokens, hash, start, end)
 	}
-	s.pos = cliticEnd
-	tokens = s.addWord(tokens, hashOf(text[start:split]), start, split)
-	// The clitic stays in its word's sentence, even a full one.
-	return append(tokens, Token{hashOf(text[split:cliticEnd]), uint32(split), uint32(cliticEnd), Word})
-}
-
-func asciiWord(text string, start int) (hash uint64, end int) {
-	hash = hashSeed
-	for end = start; end < len(text); end++ {
-		folded := asciiFold[text[end]]
-		if folded == 0 {
-			break
-		}
-		hash = mix(hash, rune(folded))
+	if s.pos = cliticEnd; split != end {
+		hash = hashOf(text[start:split])
 	}
-	return hash, end
+	tokens = s.addWord(tokens, hash, start, split)
+	// The clitic stays in its word's sentence, even a full one.
+	return append(tokens, Token{cliticHash, uint32(split), uint32(cliticEnd), Word})
 }
 
-// continueWord extends a word over letters of any script, and over what a
-// reader does not see between them.
-func continueWord(text string, hash uint64, end int) (uint64, int) {
-	for i := end; i < len(text); {
+// readWord reads letters of any script, and what a reader does not see between them.
+func readWord(text string, start int) (hash uint64, end int) {
+	var h hasher
+	end = start
+	for i := start; i < len(text); {
+		if folded := asciiFold[text[i]]; folded != 0 {
+			h.add(rune(folded))
+			i++
+			end = i
+			continue
+		}
 		c, r, size := next(text[i:])
-		switch c {
-		case letter, mark:
-			hash = mixFolded(hash, r, text[i:])
+		if c == letter || c == mark {
+			h.addFolded(r, text[i:])
 			end = i + size
-		case invisible:
-		default:
-			return hash, end
+		} else if c != invisible {
+			break
 		}
 		i += size
 	}
-	return hash, end
+	return h.hash(), end
 }
 
-func mixFolded(hash uint64, r rune, s string) uint64 {
-	if int(r) < len(europeanFold) && europeanFold[r] != 0 {
-		return mix(hash, rune(europeanFold[r]))
-	}
-	if isCommonHan(r) {
-		return mix(hash, r)
-	}
-	foldRune(r, s, func(r rune) { hash = mix(hash, r) })
-	return hash
-}
-
-func hashOf(word string) uint64 {
-	hash := uint64(hashSeed)
-	for len(word) > 0 {
-		c, r, size := next(word)
-		if c != invisible {
-			hash = mixFolded(hash, r, word)
-		}
-		word = word[size:]
-	}
-	return hash
+// clitics holds the hash of what follows the apostrophe, and that of the token.
+var clitics = [...][2]uint64{
+	{Hash("s"), Hash("'s")}, {Hash("t"), Hash("n't")}, {Hash("d"), Hash("'d")}, {Hash("m"), Hash("'m")},
+	{Hash("ll"), Hash("'ll")}, {Hash("re"), Hash("'re")}, {Hash("ve"), Hash("'ve")},
 }
 
 // clitic finds an English ending after the word text[start:end], and splits it
 // off as the tagger expects: "she" and "'ll", "do" and "n't". Without one,
 // cliticEnd is 0.
-func clitic(text string, start, end int) (split, cliticEnd int) {
+func clitic(text string, start, end int) (split, cliticEnd int, hash uint64) {
+	if end == len(text) || endsWord[text[end]] {
+		return 0, 0, 0
+	}
 	apostrophe := skipInvisible(text, end)
 	r, size := utf8.DecodeRuneInString(text[apostrophe:])
 	if plainPunctuation(r) != '\'' {
-		return 0, 0
+		return 0, 0, 0
 	}
-	hash, cliticEnd := continueWord(text, hashSeed, apostrophe+size)
-	switch hash {
-	case Hash("s"), Hash("d"), Hash("m"), Hash("ll"), Hash("re"), Hash("ve"):
-		return end, cliticEnd
-	case Hash("t"):
+	ending, cliticEnd := readWord(text, apostrophe+size)
+	for _, c := range clitics {
+		if c[0] != ending {
+			continue
+		}
+		if ending != Hash("t") {
+			return end, cliticEnd, c[1]
+		}
 		_, size := utf8.DecodeLastRuneInString(text[start:end])
 		if n := end - size; n > start && hashOf(text[n:end]) == Hash("n") {
-			return n, cliticEnd
+			return n, cliticEnd, c[1]
 		}
 	}
-	return 0, 0
+	return 0, 0, 0
 }
 
 func skipInvisible(text string, i int) int {
@@ -190,16 +162,18 @@ func skipInvisible(text string, i int) int {
 
 func (s *Scanner) ideograph(tokens []Token, r rune, size int) []Token {
 	start, end := s.pos, s.pos+size
-	hash := mixFolded(hashSeed, r, s.text[start:])
+	var h hasher
+	h.addFolded(r, s.text[start:])
 	for s.pos = end; s.pos < len(s.text); s.pos += size {
 		var c class
 		if c, r, size = next(s.text[s.pos:]); c == mark {
-			hash, end = mixFolded(hash, r, s.text[s.pos:]), s.pos+size
+			h.addFolded(r, s.text[s.pos:])
+			end = s.pos + size
 		} else if c != invisible {
 			break
 		}
 	}
-	return s.addWord(tokens, hash, start, end)
+	return s.addWord(tokens, h.hash(), start, end)
 }
 
 func (s *Scanner) addWord(tokens []Token, hash uint64, start, end int) []Token {
@@ -228,7 +202,11 @@ func (s *Scanner) punctuation(tokens []Token, r rune, size int) []Token {
 		s.words = 0
 	}
 	if s.marks++; s.marks <= maxPunctuation {
-		tokens = append(tokens, Token{mixFolded(hashSeed, r, s.text[start:]), uint32(start), uint32(s.pos), s.begins})
+		hash := mix(0, uint64(r))
+		if r >= utf8.RuneSelf {
+			hash = hashOf(s.text[start:s.pos])
+		}
+		tokens = append(tokens, Token{hash, uint32(start), uint32(s.pos), s.begins})
 		s.begins = 0
 	}
 	switch r {
@@ -249,10 +227,16 @@ func isAbbreviation(word string) bool {
 	if len(word) == 1 {
 		return asciiFold[word[0]] >= 'a'
 	}
-	for _, title := range [...]string{"mr", "mrs", "ms", "dr", "prof", "st", "gen", "col", "gov", "sen", "amb", "vs", "sig", "sigg", "dott", "avv"} {
-		if len(word) == len(title) && strings.EqualFold(word, title) {
-			return true
-		}
+	var folded [4]byte
+	if len(word) > len(folded) {
+		return false
+	}
+	for i := range len(word) {
+		folded[i] = asciiFold[word[i]]
+	}
+	switch string(folded[:len(word)]) {
+	case "mr", "mrs", "ms", "dr", "prof", "st", "gen", "col", "gov", "sen", "amb", "vs", "sig", "sigg", "dott", "avv":
+		return true
 	}
 	return false
 }

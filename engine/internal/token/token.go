@@ -1,10 +1,7 @@
 // Package token splits text into words, punctuation, sentences and paragraphs.
 package token
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 // Token is a word or a punctuation mark.
 type Token struct {
@@ -33,28 +30,6 @@ const MaxText = math.MaxInt32
 
 // IsWord reports whether t is a word rather than punctuation.
 func (t Token) IsWord() bool { return t.Flags&Word != 0 }
-
-// FNV-1a, over folded runes.
-const (
-	hashSeed  = 14695981039346656037
-	hashPrime = 1099511628211
-)
-
-func mix(hash uint64, r rune) uint64 { return (hash ^ uint64(r)) * hashPrime }
-
-// Hash returns the hash of a word that is already folded, as Fold returns it.
-func Hash(folded string) uint64 {
-	hash := uint64(hashSeed)
-	for _, r := range folded {
-		hash = mix(hash, r)
-	}
-	return hash
-}
-
-// Join returns the hash of a sequence extended by one word.
-func Join(sequence, word uint64) uint64 {
-	return (bits.RotateLeft64(sequence, 23) ^ word) * 0x9e3779b97f4a7c15
-}
 
 // All returns the tokens of text.
 func All(text string) []Token {

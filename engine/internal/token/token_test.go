@@ -190,6 +190,14 @@ func TestScannerDoesNotAllocate(t *testing.T) {
 func checkTokens(t *testing.T, text string) {
 	t.Helper()
 	tokens := All(text)
+	var stepped []Token
+	for scanner := NewScanner(text); !scanner.Done(); {
+		stepped = scanner.step(stepped)
+	}
+	// Only room to spare brings the fast path in from the first byte.
+	if scanner := NewScanner(text); !slices.Equal(scanner.Append(make([]Token, 0, len(text)+2*chunkTokens), math.MaxInt), stepped) || !slices.Equal(tokens, stepped) {
+		t.Fatalf("%q: the fast path differs from the plain one", text)
+	}
 	var end uint32
 	for i, tok := range tokens {
 		if tok.Start < end || tok.End <= tok.Start || int(tok.End) > len(text) {
@@ -207,7 +215,7 @@ func checkTokens(t *testing.T, text string) {
 			t.Fatalf("%q: token %d has the flags %03b", text, i, tok.Flags)
 		}
 	}
-	for _, limit := range []int{1, 7} {
+	for _, limit := range []int{1, 7, 200} {
 		var joined []Token
 		for scanner := NewScanner(text); !scanner.Done(); {
 			piece := scanner.Append(nil, limit)
@@ -233,6 +241,30 @@ func TestRandomText(t *testing.T) {
 		}
 		checkTokens(t, text)
 		checkPlain(t, text)
+	}
+}
+
+// Long runs of ASCII put each kind of character at each place in a chunk.
+func TestRandomASCII(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	rare := []string{".", ". ", ", ", "\n", "\r\n", "\n\n", "\n> ", "'", "'s", "n't ", " Dr.", "--------", "   ", "é", "\u200b", "\x1b[1m", "。", "\t"}
+	for range 3000 {
+		var text []byte
+		longest, every := 1+random.IntN(1<<random.IntN(8)), 1+random.IntN(1<<random.IntN(9))
+		for range random.IntN(200) {
+			for range random.IntN(longest + 1) {
+				text = append(text, "azAZ09mK"[random.IntN(8)])
+			}
+			switch {
+			case random.IntN(every) > 0:
+				text = append(text, ' ')
+			case random.IntN(4) == 0:
+				text = append(text, byte(random.Uint32()))
+			default:
+				text = append(text, rare[random.IntN(len(rare))]...)
+			}
+		}
+		checkTokens(t, string(text))
 	}
 }
 
