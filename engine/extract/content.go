@@ -125,7 +125,7 @@ func (r *reader) textual(s *slot, c content) {
 		case formatJSON:
 			out = jsonText(text)
 		case formatEvents:
-			out = eventText(text)
+			out, alternative = eventText(text)
 		case formatCalendar:
 			// Folds fall inside characters, so they go before decoding.
 			out = r.calendar(s, decode(unfoldCalendar(c.data)))
@@ -140,8 +140,6 @@ func (r *reader) textual(s *slot, c content) {
 func (r *reader) markup(s *slot, src []byte, dialect markup.Dialect) (text, alternative string) {
 	doc, err := markup.Read(r.ctx, src, dialect)
 	switch {
-	case errors.Is(err, markup.ErrTooLarge):
-		r.fail(s, ReasonTooLarge)
 	case errors.Is(err, markup.ErrTooDeep):
 		r.fail(s, reasonTooDeep)
 	case err != nil:

@@ -11,10 +11,12 @@ import (
 	"filterd/engine/extract/internal/archive"
 	"filterd/engine/extract/internal/cms"
 	"filterd/engine/extract/internal/compound"
+	"filterd/engine/extract/internal/excel"
 	"filterd/engine/extract/internal/mimepart"
 	"filterd/engine/extract/internal/office"
 	"filterd/engine/extract/internal/outlook"
 	"filterd/engine/extract/internal/pdf"
+	"filterd/engine/extract/internal/powerpoint"
 	"filterd/engine/extract/internal/rtf"
 	"filterd/engine/extract/internal/sink"
 	"filterd/engine/extract/internal/word"
@@ -74,13 +76,16 @@ func readStorage(s sink.Sink, root *compound.Entry) error {
 		outlook.ReadMsg(s, root, readStorage)
 		return nil
 	case root.Has("WordDocument"):
-		err := word.Read(s, root)
-		for _, object := range root.Child("ObjectPool").Children {
-			if len(object.Children) > 0 && !object.Has("\x03OCXNAME") { // which marks a button or the like
-				s.Within("object", func(s sink.Sink) error { return readStorage(s, object) })
-			}
-		}
-		return err
+		defer readObjects(s, root.Child("ObjectPool"), "")
+		return word.Read(s, root)
+	case root.Has("Workbook"):
+		defer readObjects(s, root, "MBD")
+		return excel.Read(s, root.Child("Workbook").Data)
+	case root.Has(powerpoint.Stream):
+		return powerpoint.Read(s, root)
+	case bytes.Contains(root.Child("\x01CompObj").Data, []byte("MSPhotoEd")):
+		s.Picture()
+		return nil
 	case root.Has("\x01Ole10Native"):
 		native := sink.At(root.Child("\x01Ole10Native").Data, 4).Data
 		if identify(native, "") == kindMedia {
@@ -97,6 +102,15 @@ func readStorage(s sink.Sink, root *compound.Entry) error {
 		}
 	}
 	return sink.ErrUnsupported
+}
+
+// readObjects reads the storages whose names have a prefix, apart from buttons and the like.
+func readObjects(s sink.Sink, pool *compound.Entry, prefix string) {
+	for _, object := range pool.Children {
+		if strings.HasPrefix(object.Name, prefix) && len(object.Children) > 0 && !object.Has("\x03OCXNAME") {
+			s.Within("object", func(s sink.Sink) error { return readStorage(s, object) })
+		}
+	}
 }
 
 // unwrapped reads what a slot turned out to hold, under the same name. Wrappers

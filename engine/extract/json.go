@@ -78,33 +78,3 @@ func unicodeEscape(text []byte) (r rune, ok bool) {
 	_, err := hex.Decode(unit[:], text[2:6])
 	return rune(unit[0])<<8 | rune(unit[1]), err == nil
 }
-
-// eventText returns the data of each server-sent event as a paragraph, or its
-// strings if it is JSON.
-func eventText(text []byte) string {
-	var (
-		out  paragraphs
-		data []byte
-	)
-	dispatch := func() {
-		if data = bytes.TrimSpace(data); len(data) > 0 && bytes.IndexByte([]byte(`{["`), data[0]) >= 0 {
-			out.addJSON(data)
-		} else {
-			out.add(data)
-		}
-		data = data[:0]
-	}
-	for line := range bytes.Lines([]byte(plainText(text))) {
-		switch field, value, _ := bytes.Cut(line, []byte(":")); string(field) {
-		case "\n":
-			dispatch()
-		case "data":
-			data = append(data, bytes.TrimPrefix(value, []byte(" "))...)
-		case "", "id", "event", "retry":
-		default:
-			data = append(data, line...) // not an event stream after all
-		}
-	}
-	dispatch()
-	return plainText(out)
-}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -76,17 +77,37 @@ func isBinary(data []byte) bool {
 	const maxNULs, maxControls = 8, 4
 	var nuls, controls int
 	// Some programs pad text with NULs.
-	for _, c := range bytes.TrimRight(data, "\x00") {
-		if c >= ' ' || '\b' <= c && c <= '\r' || c == '\x1b' {
-			continue
-		}
-		if controls++; c == 0 {
+	for rest := skipText(bytes.TrimRight(data, "\x00")); len(rest) > 0; rest = skipText(rest[1:]) {
+		if controls++; rest[0] == 0 {
 			if nuls++; nuls > maxNULs {
 				return true
 			}
 		}
 	}
 	return controls > maxControls && controls > len(data)/100
+}
+
+func isControl(c byte) bool { return c < '\b' || '\r' < c && c < ' ' && c != '\x1b' }
+
+// skipText returns data from its first control character on, trying eight bytes at once.
+func skipText(data []byte) []byte {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for len(data) > 0 {
+		for len(data) >= 8 {
+			word := binary.LittleEndian.Uint64(data)
+			// Subtracting n from a byte that is below n clears the high bit lent to it.
+			lent := word | highs
+			if (^(lent-'\b'*ones)|^(lent-' '*ones)&(lent-('\r'+1)*ones))&^word&highs != 0 {
+				break
+			}
+			data = data[8:]
+		}
+		if len(data) == 0 || isControl(data[0]) {
+			break
+		}
+		data = data[1:]
+	}
+	return data
 }
 
 // isGarbled recognises decoded data that was never text. Writing in any script

@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zlib"
 
 	"filterd/engine/extract/internal/sink"
 )
@@ -105,6 +106,17 @@ func readEntry(s sink.Sink, r io.Reader, size uint64) ([]byte, error) {
 		}
 	}
 	return nil, nil
+}
+
+// Zlib reads a compressed file whose size is known.
+func Zlib(s sink.Sink, data []byte, size int) error {
+	r, err := zlib.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	data, err = readEntry(s, io.LimitReader(r, int64(size)), uint64(size))
+	s.Content(data, "", "")
+	return err
 }
 
 // Tar reads each entry as an attached file.

@@ -10,6 +10,7 @@ import (
 
 	htmlcharset "golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -20,7 +21,7 @@ import (
 func Decode(data []byte, label string) (text []byte, known bool) {
 	enc, err := htmlindex.Get(cmp.Or(label, "utf-8"))
 	switch {
-	case len(data) == 0, enc == unicode.UTF8 && utf8.Valid(data):
+	case len(data) == 0, enc == unicode.UTF8 && utf8.Valid(data), enc == charmap.Windows1252 && isASCII(data):
 		return data, true
 	case label == "":
 		_, label, _ = htmlcharset.DetermineEncoding(data, "")
@@ -30,6 +31,15 @@ func Decode(data []byte, label string) (text []byte, known bool) {
 	}
 	text, err = enc.NewDecoder().Bytes(data)
 	return text, err == nil && !IsWide(label)
+}
+
+// isASCII saves a copy of most mail, since Windows-1252 is also what us-ascii means.
+func isASCII(data []byte) bool {
+	var all byte
+	for _, c := range data {
+		all |= c
+	}
+	return all < utf8.RuneSelf
 }
 
 // IsWide reports whether label names UTF-16.

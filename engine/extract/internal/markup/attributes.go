@@ -8,8 +8,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// attributes writes the values that are shown as text, and keeps data: URLs.
-func (p *parser) attributes(ctx context.Context, a atom.Atom) {
+// readAttributes writes the values that are shown as text, and keeps data: URLs.
+func (p *parser) readAttributes(ctx context.Context, a atom.Atom) {
 	switch a {
 	case atom.Img, atom.Image, atom.Area, atom.Input, atom.Textarea, atom.Option, atom.Optgroup, atom.Meta,
 		atom.Iframe, atom.Frame, atom.Embed, atom.Object, atom.A:
@@ -18,47 +18,52 @@ func (p *parser) attributes(ctx context.Context, a atom.Atom) {
 			return
 		}
 	}
-	var value []byte
+	var (
+		value []byte
+		typed bool // of a repeated attribute, the first counts
+		space [16]byte
+	)
 	shown := a == atom.Input
-	for more := true; more; {
-		var key, val []byte
-		key, val, more = p.TagAttr()
-		if opensDocument(a, key) {
+	for key, val := p.nextAttribute(); key != nil; key, val = p.nextAttribute() {
+		if key = lower(key, space[:0]); opensDocument(a, key) {
 			p.keepDataURL(val)
 		}
 		if p.dialect == XML {
 			if !bytes.HasPrefix(key, []byte("xmlns")) {
-				p.aside(val)
+				p.aside(p.unescape(val, true))
 			}
 			continue
 		}
 		switch string(key) {
 		case "alt", "placeholder", "label":
-			p.inline(val)
+			p.inline(p.unescape(val, true))
 		case "srcdoc":
-			p.nested(ctx, val, parser{w: p.w})
+			p.nested(ctx, p.unescape(val, true), parser{w: p.w})
 		case "value", "content":
-			value = val
-		case "name", "property":
-			shown = shown || a == atom.Meta && isSummary(bytes.ToLower(val))
-		case "type":
-			switch string(bytes.ToLower(val)) {
-			case "hidden", "password", "checkbox", "radio":
-				shown = false
+			if value == nil {
+				value = val
 			}
+		case "name", "property":
+			shown = shown || a == atom.Meta && isSummary(lower(p.unescape(val, true), space[:0]))
+		case "type":
+			switch string(lower(val, space[:0])) {
+			case "hidden", "password", "checkbox", "radio":
+				shown = shown && typed
+			}
+			typed = true
 		}
 	}
 	if shown {
-		p.aside(value)
+		p.aside(p.unescape(value, true))
 	}
 }
 
 // keepDataURL ignores the white space that browsers ignore in a URL.
 func (p *parser) keepDataURL(url []byte) {
-	url = bytes.TrimFunc(url, func(r rune) bool { return r <= ' ' })
-	if len(url) == 0 || url[0]|0x20 != 'd' {
+	if len(url) == 0 || url[0] > ' ' && url[0] != '&' && url[0]|0x20 != 'd' {
 		return
 	}
+	url = bytes.TrimFunc(p.unescape(url, true), func(r rune) bool { return r <= ' ' })
 	url = slices.DeleteFunc(bytes.Clone(url), func(c byte) bool { return c == '\t' || c == '\n' || c == '\r' })
 	if hasPrefixFold(url, "data:") {
 		p.dataURLs = append(p.dataURLs, url)

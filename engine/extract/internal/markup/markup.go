@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -22,11 +21,8 @@ const (
 	XML
 )
 
-// The ways in which Read stops short, apart from its context ending.
-var (
-	ErrTooLarge = errors.New("a tag has too many attributes")
-	ErrTooDeep  = errors.New("frames are nested too deeply")
-)
+// ErrTooDeep is the one way in which Read stops short, apart from its context ending.
+var ErrTooDeep = errors.New("frames are nested too deeply")
 
 // maxNesting bounds markup within markup, each level of which is read again.
 const maxNesting = 4
@@ -43,21 +39,22 @@ type Document struct {
 // Read reads src, which must be UTF-8. With an error it returns what it did read.
 func Read(ctx context.Context, src []byte, dialect Dialect) (Document, error) {
 	var out output
-	p := parser{tokens: tokens{src: src}, output: &out, w: &out.text, dialect: dialect}
+	out.main.expected = len(src)
+	p := parser{tokenizer: tokenizer{src: src}, output: &out, w: &out.main, dialect: dialect}
 	err := p.run(ctx)
 	out.alternative.addParted(&out.alternative)
-	out.alternative.addParted(&out.text)
-	return Document{out.text.out.String(), out.alternative.out.String(), out.dataURLs}, err
+	out.alternative.addParted(&out.main)
+	return Document{out.main.out.String(), out.alternative.out.String(), out.dataURLs}, err
 }
 
 // output is shared with the parsers of nested markup.
 type output struct {
-	text, alternative writer
+	main, alternative writer
 	dataURLs          [][]byte
 }
 
 type parser struct {
-	tokens
+	tokenizer
 	*output
 	w           *writer
 	dialect     Dialect
@@ -77,21 +74,18 @@ func (p *parser) run(ctx context.Context) error {
 		if n%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		wasRaw := p.raw
+		wasRaw := p.rawUntil != ""
 		switch kind := p.next(p.xmlSyntax()); kind {
 		case html.ErrorToken:
-			if err := p.Err(); err != io.EOF {
-				return err
-			}
 			return p.skipped
 		case html.TextToken:
 			p.characters(ctx, wasRaw)
 		case html.CommentToken, html.DoctypeToken:
 			// A declared entity is shown wherever it is used.
-			if p.dialect == XML && !bytes.HasPrefix(p.Raw(), []byte("<?xml")) ||
-				p.dialect == XHTML && bytes.Contains(p.Raw(), []byte("<!ENTITY")) {
-				p.aside(p.Text())
-			} else if src := conditionalContent(p.Raw()); p.dialect == HTML && len(src) > 0 {
+			if p.dialect == XML && !bytes.HasPrefix(p.source, []byte("<?xml")) ||
+				p.dialect == XHTML && bytes.Contains(p.source, []byte("<!ENTITY")) {
+				p.aside(p.text())
+			} else if src := conditionalContent(p.source); p.dialect == HTML && len(src) > 0 {
 				p.nested(ctx, src, parser{w: p.w, conditional: true})
 			}
 		default:
@@ -116,7 +110,7 @@ func (p *parser) characters(ctx context.Context, raw bool) {
 	if p.settings || p.dialect != XML && (p.open == atom.Script || p.open == atom.Style) {
 		return
 	}
-	text := p.Text()
+	text := p.text()
 	switch {
 	case raw && isFallback(p.open):
 		p.nested(ctx, text, parser{w: p.w, fallback: true, conditional: p.conditional})
@@ -145,7 +139,8 @@ func (p *parser) nested(ctx context.Context, src []byte, inner parser) {
 }
 
 func (p *parser) tag(ctx context.Context, kind html.TokenType) {
-	name, hasAttributes := p.TagName()
+	var space [16]byte
+	name, hasAttributes := lower(p.data, space[:0]), p.hasAttributes()
 	a := atom.Lookup(name)
 	switch {
 	case a == atom.Br:
@@ -189,12 +184,11 @@ func (p *parser) tag(ctx context.Context, kind html.TokenType) {
 	if p.open = 0; step > 0 {
 		p.open = a
 	}
-	p.raw = step > 0 && isRaw(a) && !p.xmlSyntax() && !(p.fallback && isFallback(a))
-	if !p.raw {
-		p.NextIsNotRawText()
+	if step > 0 && isRaw(a) && !p.xmlSyntax() && !(p.fallback && isFallback(a)) {
+		p.rawUntil = a.String()
 	}
 	if hasAttributes {
-		p.attributes(ctx, a)
+		p.readAttributes(ctx, a)
 	}
 }
 

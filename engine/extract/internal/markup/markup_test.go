@@ -2,7 +2,6 @@ package markup
 
 import (
 	"errors"
-	"fmt"
 	"html"
 	"strings"
 	"testing"
@@ -27,11 +26,12 @@ var cases = []struct {
 	{HTML, `<title>a &amp; b</title><meta content=c name=Description><meta name=robots content=x>`, "a & b\n\nc"},
 	{HTML, `a<img alt="b" src=x>c<img alt="">d`, "a b cd"},
 	{HTML, `<input value=a><input type=hidden value=x><input placeholder=b>`, "a\n\nb"},
+	{HTML, `<INPUT Type=text type=hidden VALUE=a&amp;b value=x>`, "a&b"},
 	{HTML, `<iframe srcdoc="<p>o&lt;b>t"></iframe>`, "ot"},
 	{HTML, "a <svg><style/><path/><text><![CDATA[b]]></text></svg> c", "a b c"},
 	{HTML, "<svg><style>x</style><b><textarea><!--</textarea>a", "<!--\n\na"},
 	{HTML, "<svg/><script>a<b>x</script>", ""},
-	{HTML, "<script " + strings.Repeat("a ", longTag) + "><p>x</script>a<p " + strings.Repeat("b ", longTag) + ">b", "a\n\nb"},
+	{HTML, "<script " + strings.Repeat("a ", 2000) + "><p>x</script>a<p " + strings.Repeat("b ", 2000) + ">b", "a\n\nb"},
 	{HTML, "<!--[if mso]><p>a &lt;!-- b</p><![endif]-->c<!-- [IF gte mso 9]>d<![endif]-->", "a <!-- b\n\ncd"},
 	{HTML, "<!--[if mso]><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml><style>x</style>a<![endif]-->", "a"},
 	{HTML, "<!--[if mso]><noscript><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml></noscript><![endif]-->", ""},
@@ -75,13 +75,13 @@ func TestLimits(t *testing.T) {
 	for range maxNesting + 1 {
 		frames = `<iframe srcdoc="` + html.EscapeString(frames) + `"></iframe>`
 	}
-	words := strings.Repeat("a ", maxTagSeparators+10_000)
+	words := strings.Repeat("a ", 500_000)
 	for name, c := range map[string]struct {
 		src, want string
 		err       error
 	}{
 		"frames":      {frames + "b", "b", ErrTooDeep},
-		"attributes":  {"b<p " + words + ">", "b", ErrTooLarge},
+		"attributes":  {"b<p " + words + ">c", "b\n\nc", nil},
 		"long text":   {"< " + words, "< " + strings.TrimSpace(words), nil},
 		"long script": {"<script><p " + words + "</script>b", "b", nil},
 		"picture":     {`<img src="data:,` + strings.Repeat("QUJD", 300_000) + `">b`, "b", nil},
@@ -89,17 +89,6 @@ func TestLimits(t *testing.T) {
 		if got, err := Read(t.Context(), []byte(c.src), HTML); got.Text != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s gave %.20q, %v", name, got.Text, err)
 		}
-	}
-}
-
-// Keeping the tokenizer would make each later tag pay for the long one.
-func TestTokenizerIsReplacedAfterLongTag(t *testing.T) {
-	tokens := tokens{src: fmt.Appendf(nil, "<a %s><b>", strings.Repeat("x ", longTag))}
-	tokens.next(false)
-	first := tokens.Tokenizer
-	tokens.next(false)
-	if tokens.Tokenizer == first || string(tokens.Raw()) != "<b>" {
-		t.Errorf("replaced: %v, next token: %q", tokens.Tokenizer != first, tokens.Raw())
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 // that they never pile up, lead or trail.
 type writer struct {
 	out      strings.Builder
+	expected int // about the most text that there can be
 	newlines int
 	space    bool
 	// A seam is a tag within a word. Only a style sheet could tell whether it is
@@ -24,19 +25,17 @@ func (w *writer) line() { w.newlines = min(w.newlines+1, 2) }
 
 // collapsed writes text with each run of white space as one space.
 func (w *writer) collapsed(text []byte) {
-	start := 0
-	for i, c := range text {
-		if c > ' ' {
-			continue
+	for i := 0; i < len(text); {
+		for ; i < len(text) && text[i] <= ' '; i++ {
+			w.space = w.space || text[i] == ' ' || '\t' <= text[i] && text[i] <= '\r'
 		}
-		if c == ' ' && i > start && i+1 < len(text) && text[i+1] > ' ' {
-			continue // already as it should be
+		start := i
+		// A single space is already as it should be.
+		for i < len(text) && (text[i] > ' ' || text[i] == ' ' && i+1 < len(text) && text[i+1] > ' ') {
+			i++
 		}
 		w.write(text[start:i])
-		start = i + 1
-		w.space = w.space || c == ' ' || '\t' <= c && c <= '\r'
 	}
-	w.write(text[start:])
 }
 
 // preformatted writes text with its white space.
@@ -45,7 +44,7 @@ func (w *writer) preformatted(text []byte) {
 	for i, c := range text {
 		if c == '\n' || c == '\r' || c == 0 {
 			w.write(text[start:i])
-			if start = i + 1; c != 0 {
+			if start = i + 1; c != 0 && (c == '\r' || i == 0 || text[i-1] != '\r') {
 				w.line()
 			}
 		}
@@ -57,7 +56,9 @@ func (w *writer) write(text []byte) {
 	if len(text) == 0 {
 		return
 	}
-	w.out.Grow(len(text) + 2) // doubles, where append would copy more often
+	if need := len(text) + 2; w.out.Cap()-w.out.Len() < need {
+		w.grow(need)
+	}
 	switch {
 	case w.out.Len() == 0:
 	case w.newlines > 0:
@@ -72,6 +73,16 @@ func (w *writer) write(text []byte) {
 	}
 	w.newlines, w.space, w.seam = 0, false, false
 	w.out.Write(text)
+}
+
+// grow doubles the space, until there is enough text to suggest that much of a
+// large page is text. Copying that many times over would set the peak of memory.
+func (w *writer) grow(need int) {
+	const least, large = 4 << 10, 256 << 10
+	if w.out.Len()+need > large {
+		need = max(need, w.expected-2*w.out.Cap())
+	}
+	w.out.Grow(max(need, min(least, w.expected)))
 }
 
 func inWord(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsPunct(r) }

@@ -9,21 +9,22 @@ import (
 // DecodeBase64 skips stray characters and carries on after padding. Mailing
 // lists append plain footers to encoded bodies: such text is returned apart.
 func DecodeBase64(body []byte) (data, footer []byte) {
-	data = make([]byte, base64.RawStdEncoding.DecodedLen(len(body))+3)
-	if n, err := base64.StdEncoding.Decode(data, body); err == nil {
-		return data[:n], nil
-	}
+	d := base64Decoder{out: make([]byte, 0, base64.RawStdEncoding.DecodedLen(len(body))+3)}
 	for rest := body; len(rest) > 0; {
 		line, next := cutLine(rest)
-		if bytes.ContainsFunc(bytes.TrimSpace(line), func(r rune) bool { return r != '=' && sextet(r) < 0 }) {
-			if isProse(rest) {
-				body, footer = body[:len(body)-len(rest)], rest
+		if !d.whole(line) {
+			if bytes.ContainsFunc(bytes.TrimSpace(line), func(r rune) bool { return r != '=' && sextet(r) < 0 }) {
+				if isProse(rest) {
+					return d.out, rest
+				}
+				d.lenient(rest)
+				break
 			}
-			break
+			d.lenient(line)
 		}
 		rest = next
 	}
-	return appendBase64(data[:0], body), footer
+	return d.out, nil
 }
 
 // DecodeAnyBase64 decodes text that is nothing but base64, in either alphabet
@@ -62,19 +63,40 @@ func isProse(s []byte) bool {
 }
 
 func appendBase64(dst, src []byte) []byte {
-	var bits, count uint
+	d := base64Decoder{out: dst}
+	d.lenient(src)
+	return d.out
+}
+
+type base64Decoder struct {
+	out         []byte
+	bits, count uint // left over from the last character
+}
+
+// whole is a faster lenient for a well-formed line, and reports whether it was one.
+func (d *base64Decoder) whole(line []byte) bool {
+	if d.count != 0 {
+		return false
+	}
+	out, err := base64.StdEncoding.AppendDecode(d.out, line)
+	if err == nil {
+		d.out = out
+	}
+	return err == nil
+}
+
+func (d *base64Decoder) lenient(src []byte) {
 	for _, c := range src {
 		if v := sextet(rune(c)); v >= 0 {
-			bits, count = bits<<6|uint(v), count+6
-			if count >= 8 {
-				count -= 8
-				dst = append(dst, byte(bits>>count))
+			d.bits, d.count = d.bits<<6|uint(v), d.count+6
+			if d.count >= 8 {
+				d.count -= 8
+				d.out = append(d.out, byte(d.bits>>d.count))
 			}
 		} else if c == '=' {
-			count = 0
+			d.count = 0
 		}
 	}
-	return dst
 }
 
 func sextet(r rune) rune {

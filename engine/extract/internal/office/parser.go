@@ -139,11 +139,16 @@ func (p *parser) officeOpen(t token) {
 }
 
 var (
-	cellEscape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-	// A sheet's header has codes for its section, font, size and colour.
+	cellEscape    = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 	headerSection = regexp.MustCompile(`&[LCR]`)
 	headerCode    = regexp.MustCompile(`&("[^"]*"|K[\dA-Fa-f+-]{6}|\d+|[A-Z])`)
 )
+
+// SheetHeader removes the codes for section, font, size and colour from the
+// header or footer of a worksheet.
+func SheetHeader(text []byte) []byte {
+	return headerCode.ReplaceAll(headerSection.ReplaceAll(text, []byte("\n\n")), nil)
+}
 
 func (p *parser) officeOpenText(text []byte) {
 	if bytes.Contains(text, []byte("_x")) {
@@ -164,7 +169,7 @@ func (p *parser) officeOpenText(text []byte) {
 			p.w.Aside(text)
 		}
 	case "oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter":
-		p.w.Aside(headerCode.ReplaceAll(headerSection.ReplaceAll(text, []byte("\n\n")), nil))
+		p.w.Aside(SheetHeader(text))
 	case "align", "attrName", "tableStyleId", "formatCode", "created", "modified", "lastPrinted", "language":
 	default:
 		p.other(text)

@@ -1,0 +1,149 @@
+// Package excel reads the workbooks of Excel 97 to 2003 (MS-XLS).
+package excel
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"unicode/utf16"
+
+	"filterd/engine/extract/internal/office"
+	"filterd/engine/extract/internal/sink"
+)
+
+// The records that matter.
+const (
+	header, footer            = 0x14, 0x15
+	password                  = 0x2f
+	continued                 = 0x3c
+	sheet                     = 0x85
+	sharedStrings             = 0xfc
+	pictures                  = 0xeb
+	textBox                   = 0x1b6 // or a comment
+	number, short, shorts     = 0x203, 0x27e, 0xbd
+	label, richLabel, formula = 0x204, 0xd6, 0x207
+	begin                     = 0x809
+	chartText                 = 0x100d
+
+	excel97 = 0x600
+)
+
+// record is a cursor that can move on to the records which continue it.
+type record struct {
+	sink.Cursor
+	stream *sink.Cursor
+}
+
+// Read reads the Workbook stream. Each cell's value is a paragraph.
+func Read(s sink.Sink, data []byte) error {
+	if c := sink.At(data, 0); c.U16() != begin || sink.At(data, 4).U16() != excel97 {
+		return sink.ErrUnsupported
+	}
+	var w sink.Writer
+	defer func() { s.Text(w.Flush()) }()
+	stream := sink.At(data, 0)
+	for len(stream.Data) >= 4 && !s.Stopped() {
+		kind := stream.U16()
+		r := &record{sink.Cursor{Data: stream.Take(stream.U16())}, stream}
+		if kind == password {
+			return sink.ErrEncrypted
+		}
+		if r.read(s, &w, kind); r.Short || stream.Short {
+			s.Fail(sink.ErrCorrupt)
+		}
+	}
+	return nil
+}
+
+func (r *record) read(s sink.Sink, w *sink.Writer, kind int) {
+	const cellSize = 6 // row, column and format
+	switch kind {
+	case sharedStrings:
+		for r.Take(8); r.more(); {
+			w.Aside(r.text(r.U16()))
+		}
+	case header, footer:
+		if len(r.Data) > 2 {
+			w.Aside(office.SheetHeader(r.text(r.U16())))
+		}
+	case sheet:
+		r.Take(6)
+		w.Aside(r.text(r.U8()))
+	case chartText:
+		r.Take(2)
+		w.Aside(r.text(r.U8()))
+	case label, richLabel:
+		r.Take(cellSize)
+		fallthrough
+	case formula:
+		w.Aside(r.text(r.U16()))
+	case textBox:
+		r.Take(10)
+		length := r.U16()
+		if r.Data = nil; length > 0 && r.more() {
+			w.Aside(r.text(length))
+		}
+	case number:
+		if r.Take(cellSize); len(r.Data) >= 8 {
+			w.Aside(format(math.Float64frombits(binary.LittleEndian.Uint64(r.Data))))
+		}
+	case short, shorts:
+		for r.Take(4); len(r.Data) >= 6; {
+			r.U16()
+			w.Aside(format(shortNumber(uint32(r.U32()))))
+		}
+	case pictures:
+		s.Picture()
+	}
+}
+
+// more reports whether any of the record is left.
+func (r *record) more() bool {
+	for len(r.Data) == 0 && sink.At(r.stream.Data, 0).U16() == continued {
+		r.stream.U16()
+		r.Data = r.stream.Take(r.stream.U16())
+	}
+	return len(r.Data) > 0
+}
+
+// text reads a string of so many characters, each of one byte or two. Where it
+// runs on into another record, that says their width afresh.
+func (r *record) text(length int) []byte {
+	const wide, phonetic, rich = 1, 4, 8
+	flags, skip := r.U8(), 0
+	if flags&rich != 0 {
+		skip += 4 * r.U16()
+	}
+	if flags&phonetic != 0 {
+		skip += r.U32()
+	}
+	var units []uint16
+	for len(units) < length && !r.Short {
+		if len(r.Data) == 0 && r.more() {
+			flags = r.U8()
+		} else if flags&wide != 0 {
+			units = append(units, uint16(r.U16()))
+		} else {
+			units = append(units, uint16(r.U8()))
+		}
+	}
+	for skip > 0 && r.more() {
+		skip -= len(r.Take(min(skip, len(r.Data))))
+	}
+	r.Short = r.Short || skip > 0
+	return []byte(string(utf16.Decode(units)))
+}
+
+// shortNumber unpacks an integer, or the upper bits of a float, perhaps times 100.
+func shortNumber(packed uint32) float64 {
+	n := math.Float64frombits(uint64(packed&^3) << 32)
+	if packed&2 != 0 {
+		n = float64(int32(packed) >> 2)
+	}
+	if packed&1 != 0 {
+		n /= 100
+	}
+	return n
+}
+
+func format(n float64) []byte { return strconv.AppendFloat(nil, n, 'g', 16, 64) }
