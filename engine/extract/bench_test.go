@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -77,6 +78,35 @@ func BenchmarkAwkward(b *testing.B) {
 	} {
 		for _, size := range []int{400 << 10, 4 << 20} {
 			b.Run(fmt.Sprint(name, "-", size>>10, "KB"), func(b *testing.B) { benchmarkMessage(b, build(size)) })
+		}
+	}
+}
+
+// The rate for each format should be the same at both sizes.
+func BenchmarkDocument(b *testing.B) {
+	const run = "<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>" + sentence + "</w:t></w:r></w:p>"
+	for name, build := range map[string]func(size int) string{
+		"docx":        func(size int) string { return docxOf(fill(run, size)) },
+		"docx-nested": func(size int) string { return docxOf(fill("<p><t>a", size)) },
+		"docx-quotes": func(size int) string { return docxOf(fill("<a '", size) + fill(`<c ="`, size)) },
+		"rtf":         func(size int) string { return `{\rtf1 ` + fill(`{\b `+sentence+`}\'e9\par`, size) },
+		"tnef":        func(size int) string { return tnefOf(tnefAttribute(0x2800c, fill(sentence, size))) },
+		"tar.gz":      func(size int) string { return gzipOf(tarOf("a", fill(sentence, size))) },
+		"zip":         func(size int) string { return zipOf(slices.Repeat([]string{"a", fill(sentence, 1000)}, size/1000)...) },
+		"pdf": func(size int) string {
+			return pdfOf("", "null", slices.Repeat([]string{"BT/F 1 Tf 1 TL 0 99 Td" + fill("("+sentence+")'", 4000)}, size/40_000)...)
+		},
+	} {
+		for _, size := range []int{400 << 10, 4 << 20} {
+			b.Run(fmt.Sprint(name, "-", size>>10, "KB"), func(b *testing.B) {
+				data := []byte(build(size))
+				File(b.Context(), "-", data, DefaultLimits()) // starts PDFium
+				b.SetBytes(int64(size))
+				b.ReportAllocs()
+				for b.Loop() {
+					File(b.Context(), "-", data, DefaultLimits())
+				}
+			})
 		}
 	}
 }

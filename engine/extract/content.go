@@ -71,7 +71,11 @@ func (r *reader) byKind(s *slot, c content) {
 	case kindEncrypted:
 		r.fail(s, reasonEncrypted)
 	case kindUnknown:
-		r.fail(s, reasonUnsupportedFormat)
+		if r.nameless && s.prefix == "" {
+			r.fail(s, ReasonBinaryData)
+		} else {
+			r.fail(s, reasonUnsupportedFormat)
+		}
 		c.shown = claimsText
 	default:
 		r.document(s, k, c)

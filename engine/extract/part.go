@@ -87,7 +87,7 @@ func (p *part) Header(header []byte) {
 
 func (p *part) Property(name, value string) {
 	const maxLabels, maxLength = 200, 1024
-	if !strings.HasPrefix(name, "MSIP_Label_") || value == "" || len(p.labels) == maxLabels || len(name)+len(value) > maxLength {
+	if !strings.HasPrefix(name, "MSIP_Label_") || strings.TrimSpace(value) == "" || len(p.labels) == maxLabels || len(name)+len(value) > maxLength {
 		return
 	}
 	label := strings.Join(strings.Fields(strings.ReplaceAll(name+"="+value, ";", " ")), " ")

@@ -20,6 +20,7 @@ type reader struct {
 	decoded    int64 // bytes made by decoding, or read a second time
 	text       int64
 	overflowed bool // a compressed file turned out too large, at a cost that decoded does not show
+	nameless   bool // this part of an upload is not a named file
 	stopped    bool // the rest goes unread, and the document says so
 }
 

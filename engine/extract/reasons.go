@@ -1,13 +1,16 @@
 package extract
 
-// Reasons that a front end gives too.
+// Reasons that a front end gives or names too.
 const (
 	// ReasonTooLarge is for a part that lies past a size limit.
 	ReasonTooLarge = "too-large"
-	// ReasonTooSlow is for text that was still arriving when it had to be judged.
+	// ReasonTooSlow is for a download that was still arriving when it had to be judged.
 	ReasonTooSlow = "too-slow"
-	// ReasonStream is for a stream that is passed on unread.
-	ReasonStream = "stream"
+	// ReasonPartial is for a byte range of a document whose whole could not be had.
+	ReasonPartial = "partial"
+	// ReasonBinaryData is for an upload of no known format that is not a named
+	// file, such as a web application's own protocol.
+	ReasonBinaryData = "binary-data"
 )
 
 // The other reasons for which a part goes unread.
@@ -32,6 +35,6 @@ func Reasons() []string {
 	return []string{
 		reasonEncrypted, reasonUnsupportedFormat, reasonNoTextLayer, reasonPicture, reasonSignature,
 		reasonUnknownCharset, reasonUnknownEncoding, reasonCorrupt, ReasonTooLarge, reasonTooDeep, reasonTooManyParts,
-		ReasonTooSlow, ReasonStream, reasonTimeout, reasonInternalError,
+		ReasonTooSlow, ReasonPartial, ReasonBinaryData, reasonTimeout, reasonInternalError,
 	}
 }

@@ -76,7 +76,7 @@ func (f *form) read(typ mimepart.Value, fileName string, body []byte) {
 		c.sniff = true
 		f.content(f.slot.slot(partName(fileName, "")), c)
 	default:
-		c.sniff = true
+		c.sniff, f.nameless = true, true
 		f.content(f.slot, c)
 	}
 }
@@ -107,19 +107,29 @@ func (f *form) parts(typ mimepart.Value, body []byte) {
 		case isFormField(header) && identify(value, "") == kindText:
 			f.value(f.decoded(value, ""), 0)
 		default:
+			f.nameless = !namesFile(header)
 			f.part(f.slot.place, piece, in)
+			f.nameless = false
 		}
 	}
 }
 
 // isFormField reports whether a part's header only names a field of a form.
 func isFormField(header mimepart.Header) bool {
-	for name, value := range header.Fields() {
-		if !mimepart.Is(name, "content-disposition") || mimepart.ParseValue(value).Token("filename") != "" {
+	for name := range header.Fields() {
+		if !mimepart.Is(name, "content-disposition") {
 			return false
 		}
 	}
-	return len(header) > 0
+	return len(header) > 0 && !namesFile(header)
+}
+
+// namesFile is false for "blob", which browsers call data that a script made.
+func namesFile(header mimepart.Header) bool {
+	return slices.ContainsFunc(parseContentFields(header).dispositions, func(v mimepart.Value) bool {
+		names, _ := v.All("filename")
+		return len(names) > 0 && names[0] != "blob"
+	})
 }
 
 var (

@@ -19,6 +19,7 @@ func formData(parts ...string) string {
 }
 
 const (
+	opaque        = "\x07\x93\x01\x07\x93\x01\x07\x93\x01"
 	formType      = "application/x-www-form-urlencoded"
 	multipartType = "multipart/form-data; boundary=b"
 )
@@ -44,6 +45,10 @@ var uploadCases = []struct {
 	{"wrong boundary", "multipart/form-data; boundary=c", formData("name=c; filename=n.txt\r\n\r\n" + phrase), []string{"n.txt=" + phrase, "filenames~n.txt"}},
 	{"file", "application/octet-stream", phrase, []string{"body=" + phrase}},
 	{"picture called a form", formType, png, nil},
+	{"protocol", "application/x-protobuf", opaque, []string{"body!binary-data"}},
+	{"blob and file", multipartType, formData("name=a; filename=blob\r\n\r\n"+opaque, "name=a; filename=b.bin\r\n\r\n"+opaque),
+		[]string{"filenames~b.bin", "blob!binary-data", "b.bin!unsupported-format"}},
+	{"file in a nameless zip", "", zipOf("a", opaque), []string{"body/filenames=a", "body/a!unsupported-format"}},
 	{"ciphertext", formType, "a=" + url.QueryEscape(armour), []string{"body~PGP", "body!encrypted"}},
 }
 

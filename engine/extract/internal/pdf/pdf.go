@@ -3,9 +3,9 @@ package pdf
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"regexp"
-	"strings"
 
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
@@ -129,7 +129,7 @@ func (d *document) forms() error {
 }
 
 // labelKey matches the name of a label's property and, in XMP, its value.
-var labelKey = regexp.MustCompile(`^MSIP_Label_[\w-]+(?:(?:>|=")([^<"]+))?`)
+var labelKey = regexp.MustCompile(`^(MSIP_Label_[\w-]+)(?:>([^<]+)</|="([^"]+))?`)
 
 func (d *document) properties(data []byte) error {
 	meta := func(key string) string {
@@ -146,12 +146,7 @@ func (d *document) properties(data []byte) error {
 			break
 		}
 		if m := labelKey.FindSubmatch(data[i:min(i+512, len(data))]); m != nil {
-			key := string(m[0][:len(m[0])-len(m[1])])
-			if key = strings.TrimRight(key, `>="`); data[max(i-1, 0)] == '/' {
-				d.s.Property(key, meta(key))
-			} else {
-				d.s.Property(key, string(m[1]))
-			}
+			d.s.Property(string(m[1]), cmp.Or(meta(string(m[1])), string(m[2]), string(m[3])))
 		}
 		data = data[i+1:]
 	}
