@@ -116,6 +116,8 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 		places [batch]int32
 		// A candidate is twice a word's index, plus one if it is for a pair.
 		candidates [2 * batch]uint8
+		keys       [2 * batch]uint64
+		slots      [2 * batch]slot
 		// The batch holds n words, and so many came before it.
 		n, before uint
 	)
@@ -133,20 +135,27 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 			candidates[found] = uint8(2 * (n - 1))
 			found++
 		}
-		for _, candidate := range candidates[:found] {
-			w, pair := candidate/2, candidate%2
+		// With no branch on what it loads, this loop's cache misses overlap.
+		for c, candidate := range candidates[:found] {
+			w := candidate / 2
 			key := hashes[w]
-			if joined := token.Join(key, hashes[(w+1)%batch]); pair != 0 {
-				key = joined
+			key ^= (key ^ token.Join(key, hashes[(w+1)%batch])) & -uint64(candidate%2)
+			keys[c], slots[c] = key, *l.table.home(key)
+		}
+		for c, candidate := range candidates[:found] {
+			index := slots[c].value - 1
+			if slots[c].key != keys[c] {
+				index = l.table.Get(keys[c])
 			}
-			if index := l.table.Get(key); index >= 0 {
-				hit := Hit{Word: int32(before) + int32(w), First: places[w], Last: places[(w+pair)%batch]}
-				if e := l.entries[index]; e.kind == lastTerm {
-					hit.Group, hit.ID = e.group, e.id
-					hits = append(hits, hit)
-				} else {
-					hits = l.follow(hits, tokens, hit, key, index)
-				}
+			if index < 0 {
+				continue
+			}
+			w := candidate / 2
+			hit := Hit{Word: int32(before) + int32(w), First: places[w], Last: places[(w+candidate%2)%batch]}
+			if e := l.entries[index]; e.kind == lastTerm {
+				hits = append(hits, Hit{e.group, e.id, hit.Word, hit.First, hit.Last})
+			} else {
+				hits = l.follow(hits, tokens, hit, keys[c], index)
 			}
 		}
 		hashes[0], places[0] = hashes[n-1], places[n-1]

@@ -23,9 +23,14 @@ func NewTable(size int) Table {
 	return Table{slots: make([]slot, 1<<width), shift: uint(64 - width)}
 }
 
+// home returns the first slot that find would try.
+func (t *Table) home(key uint64) *slot { return &t.slots[key*spread>>(t.shift&63)] }
+
+const spread = 0x9e3779b97f4a7c15
+
 func (t *Table) find(key uint64) *slot {
 	mask := uint64(len(t.slots) - 1)
-	for i := key * 0x9e3779b97f4a7c15 >> t.shift; ; i++ {
+	for i := key * spread >> (t.shift & 63); ; i++ {
 		if s := &t.slots[i&mask]; s.value == 0 || s.key == key {
 			return s
 		}

@@ -56,26 +56,23 @@ func (c *chunk) masks() (letters, spaces uint64) {
 	return letters, spaces
 }
 
-// words fills out with the plain words that start at the bits of starts, as far
-// as the first that is not plain. The chunk starts at base.
+// words fills out with the words that start at the bits of starts, up to any that
+// is too long. The chunk starts at base.
 func (c *chunk) words(out []Token, base uint32, starts, letters uint64) (n int, rest uint64) {
 	// Digits have this bit already.
 	const lower = 0x2020202020202020
-	for ; starts != 0 && n < len(out); n++ {
-		i := uint(bits.TrailingZeros64(starts)) % chunkSize
-		size := uint(bits.TrailingZeros64(^(letters >> i)))
-		if size > longestFast || !endsWord[c[i+size]] {
-			break
+	for n := range out {
+		i := uint(bits.TrailingZeros64(starts|1<<63)) % chunkSize
+		size := uint(bits.TrailingZeros64(^(letters >> i) | 1<<63))
+		if size > longestFast {
+			return n, starts
 		}
-		keep := &keepBytes[size]
-		hash := mix(0, (binary.LittleEndian.Uint64(c[i:])|lower)&keep[0])
-		if long := mix(hash, (binary.LittleEndian.Uint64(c[i+8:])|lower)&keep[1]); size > 8 {
-			hash = long
-		}
-		out[n] = Token{hash, base + uint32(i), base + uint32(i+size), Word}
+		t, keep := &out[n], &keepBytes[size]
+		t.Start, t.End, t.Flags = base+uint32(i), base+uint32(i+size), Word
+		t.Hash = mix((binary.LittleEndian.Uint64(c[i:])|lower)&keep[0], (binary.LittleEndian.Uint64(c[i+8:])|lower)&keep[1])
 		starts &= starts - 1
 	}
-	return n, starts
+	return len(out), starts
 }
 
 // chunk adds the tokens that start in the next chunkSize bytes, or most of them.
@@ -83,16 +80,15 @@ func (c *chunk) words(out []Token, base uint32, starts, letters uint64) (n int, 
 func (s *Scanner) chunk(tokens []Token) []Token {
 	var c chunk
 	base := s.pos
-	// At the end of the text the rest is zero, which ends no word.
 	size := min(copy(c[:], s.text[base:]), chunkSize)
 	letters, spaces := c.masks()
 	within := uint64(1)<<size - 1
 	starts, others := letters&^(letters<<1), within&^letters&^spaces
 	// A word that may run on past the chunk is left for the next.
-	if run := bits.LeadingZeros64(^letters); run < chunkSize {
-		size = min(size, chunkSize-run)
-		starts &= 1<<size - 1
+	if size = min(size, chunkSize-bits.LeadingZeros64(^letters)); size == 0 {
+		return s.step(tokens)
 	}
+	starts &= 1<<size - 1
 
 	for {
 		if s.stopped && s.pos < len(s.text) && s.text[s.pos] == ' ' {
@@ -103,18 +99,19 @@ func (s *Scanner) chunk(tokens []Token) []Token {
 			if s.begins != 0 {
 				s.words = 0
 			}
-			first := len(tokens)
-			// The word that fills a sentence is left to step.
-			n, rest := c.words(tokens[first:min(cap(tokens), first+max(0, MaxSentence-1-s.words))], uint32(base), run, letters)
+			// Step gets the last if it may go on, and the word that fills a sentence.
+			first, count := len(tokens), bits.OnesCount64(run)
+			if next := others & -others; letters&(next>>1) != 0 && !endsWord[c[bits.TrailingZeros64(next)]] {
+				count--
+			}
+			n, rest := c.words(tokens[first:first+max(0, min(count, MaxSentence-1-s.words))], uint32(base), run, letters)
 			if n > 0 {
 				tokens = tokens[:first+n]
 				tokens[first].Flags |= s.begins
 				s.begins, s.stopped, s.lineStart, s.marks, s.words = 0, false, false, 0, s.words+n
 				s.lastStart, s.lastEnd = int(tokens[first+n-1].Start), int(tokens[first+n-1].End)
 			}
-			starts &^= run
-			others |= rest & -rest
-			starts |= rest
+			starts, others = starts&^run|rest, others|rest&-rest
 		}
 		if others == 0 {
 			s.pos = max(s.pos, base+size)

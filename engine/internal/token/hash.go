@@ -5,37 +5,39 @@ import (
 	"unicode/utf8"
 )
 
-// hasher takes folded ASCII eight bytes at a time, so that most words cost one
-// multiplication, and any other character by itself.
+// hasher takes folded ASCII sixteen bytes at a time, so that nearly every word
+// costs one multiplication, and any other character by itself.
 type hasher struct {
-	sum, pending uint64
-	// bits counts those of pending that are in use.
-	bits uint
+	sum     uint64
+	pending [2]uint64
+	// size counts the bytes in pending.
+	size uint
 }
 
-func mix(sum, next uint64) uint64 {
-	high, low := bits.Mul64(sum^next^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
+// mix never multiplies ASCII by zero, since its constants are not ASCII.
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0xa0761d6478bd642f, b^0xe7037ed1a0b428db)
 	return high ^ low
 }
 
 func (h *hasher) add(r rune) {
-	if h.bits == 64 || r >= utf8.RuneSelf {
-		*h = hasher{sum: h.hash()}
-	}
 	if r >= utf8.RuneSelf {
 		// No run of ASCII has the top bit.
-		h.sum = mix(h.sum, 1<<63|uint64(r))
+		*h = hasher{sum: mix(h.hash(), 1<<63|uint64(r))}
 		return
 	}
-	h.pending |= uint64(r) << (h.bits & 63)
-	h.bits += 8
+	if h.size == 16 {
+		*h = hasher{sum: h.hash()}
+	}
+	h.pending[h.size/8%2] |= uint64(r) << (h.size % 8 * 8)
+	h.size++
 }
 
 func (h *hasher) hash() uint64 {
-	if h.bits == 0 {
+	if h.size == 0 {
 		return h.sum
 	}
-	return mix(h.sum, h.pending)
+	return mix(h.sum^h.pending[0], h.pending[1])
 }
 
 // Hash returns the hash of a word that is already folded, as Fold returns it.

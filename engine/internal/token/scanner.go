@@ -202,7 +202,7 @@ func (s *Scanner) punctuation(tokens []Token, r rune, size int) []Token {
 		s.words = 0
 	}
 	if s.marks++; s.marks <= maxPunctuation {
-		hash := mix(0, uint64(r))
+		hash := mix(uint64(r), 0)
 		if r >= utf8.RuneSelf {
 			hash = hashOf(s.text[start:s.pos])
 		}
