@@ -51,11 +51,14 @@ type filter []uint32
 
 func newFilter(keys int) filter { return make(filter, 1<<bits.Len(uint(keys))) }
 
-// A key's high half picks a number, and its top bits a bit of that.
-func (f filter) add(key uint64) { f[int(key>>32)&(len(f)-1)] |= 1 << (key >> 59) }
+// A key's high half picks a number, and its top bits two bits of that.
+func (f filter) add(key uint64) { f[int(key>>32)&(len(f)-1)] |= 1<<(key>>59) | 1<<(key>>54%32) }
 
 // get returns 1 if key may be in the set, and else 0.
-func (f filter) get(key uint64) uint32 { return f[int(key>>32)&(len(f)-1)] >> (key >> 59) & 1 }
+func (f filter) get(key uint64) uint32 {
+	set := f[int(key>>32)&(len(f)-1)]
+	return set >> (key >> 59) & (set >> (key >> 54 % 32)) & 1
+}
 
 // New indexes the terms. One with no words is never found.
 func New(terms []Term) *Lexicon {

@@ -1,8 +1,7 @@
 package tagger
 
 import (
-	"bytes"
-	"encoding/gob"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -13,67 +12,58 @@ import (
 // English compiles the English model that comes with prose. That takes a
 // noticeable part of a second, so keep the result.
 func English() (*Tagger, error) {
-	var features map[string]map[string]float64
-	var fixed map[string]string
-	if err := decode("weights", &features); err != nil {
-		return nil, err
+	const folder = "model/AveragedPerceptron/"
+	features, err := prose.Asset(folder + "weights.gob")
+	fixed, fixedErr := prose.Asset(folder + "tags.gob")
+	if err := errors.Join(err, fixedErr); err != nil {
+		return nil, fmt.Errorf("read prose's tagging model: %w", err)
 	}
-	if err := decode("tags", &fixed); err != nil {
-		return nil, err
-	}
-	t, err := compile(features, fixed)
+	t, err := compile(openGob(features), openGob(fixed))
 	if err != nil {
 		return nil, fmt.Errorf("compile prose's tagging model: %w", err)
 	}
 	return t, nil
 }
 
-func decode(name string, into any) error {
-	data, err := prose.Asset("model/AveragedPerceptron/" + name + ".gob")
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(data)).Decode(into)
-	}
-	if err != nil {
-		return fmt.Errorf("read the %s of prose's tagging model: %w", name, err)
-	}
-	return nil
-}
-
 // compile takes weights by feature and tag, and the words that have one tag.
 // It refuses whatever it does not understand, so that a new version of prose
 // cannot quietly make tags worse.
-func compile(features map[string]map[string]float64, fixed map[string]string) (*Tagger, error) {
-	weights := 0
-	for _, byTag := range features {
-		weights += len(byTag)
-	}
+func compile(features, fixed *gobReader) (*Tagger, error) {
+	featureCount, fixedCount := features.count(), fixed.count()
 	c := compiler{
-		Tagger: &Tagger{features: newTable(len(features), weights), fixed: newTable(len(fixed), len(fixed))},
+		// A feature has under four weights, on average.
+		Tagger: &Tagger{features: newTable(featureCount, 4*featureCount), fixed: newTable(fixedCount, fixedCount)},
 		tags:   map[string]Tag{padStart: tagStart, padStart2: tagStart2},
 	}
 	for i, t := range tagSet {
 		c.tags[t.name] = Tag(i)
 	}
 	var run []weight
-	for feature, byTag := range features {
+	for range featureCount {
+		feature := string(features.bytes())
 		run = run[:0]
-		for name, value := range byTag {
-			tag, ok := c.tags[name]
+		for range features.count() {
+			name := features.bytes()
+			tag, ok := c.tags[string(name)]
 			if !ok {
 				return nil, fmt.Errorf("feature %q has the unknown tag %q", feature, name)
 			}
 			// The model's weights have three decimals, so this is exact.
-			run = append(run, weight(math.Round(value*1000))<<tagBits|weight(tag))
+			run = append(run, weight(math.Round(features.float()*1000))<<tagBits|weight(tag))
 		}
 		if !c.add(feature, run) {
 			return nil, fmt.Errorf("feature %q is of an unknown kind or has another's key", feature)
 		}
 	}
-	for text, name := range fixed {
+	for range fixedCount {
+		text, name := string(fixed.bytes()), string(fixed.bytes())
 		tag, ok := c.tags[name]
 		if !ok || !c.fixed.insert(fixedTag.key(hash(text)), []weight{weight(tag)}) {
 			return nil, fmt.Errorf("word %q has the unknown tag %q or another's key", text, name)
 		}
+	}
+	if features.short || fixed.short || len(features.data)+len(fixed.data) > 0 {
+		return nil, errors.New("its files do not hold the maps that were expected")
 	}
 	return c.Tagger, nil
 }

@@ -1,6 +1,8 @@
 package tagger
 
 import (
+	"bytes"
+	"encoding/gob"
 	"math"
 	"slices"
 	"strings"
@@ -87,7 +89,7 @@ func TestClasses(t *testing.T) {
 
 func tagWith(t *testing.T, features map[string]map[string]float64, word string) string {
 	t.Helper()
-	tagger, err := compile(features, nil)
+	tagger, err := compileMaps(t, features, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,16 +117,41 @@ func TestWeightsKeepTheirRangeAndPrecision(t *testing.T) {
 	}
 }
 
+func asGob(t *testing.T, value any) []byte {
+	var file bytes.Buffer
+	if err := gob.NewEncoder(&file).Encode(value); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func compileMaps(t *testing.T, features map[string]map[string]float64, fixed map[string]string) (*Tagger, error) {
+	return compile(openGob(asGob(t, features)), openGob(asGob(t, fixed)))
+}
+
+func TestCompileRefusesAnotherShape(t *testing.T) {
+	whole, fixed := asGob(t, map[string]map[string]float64{"bias": {"NN": 1.5}}), asGob(t, map[string]string{})
+	files := [][]byte{asGob(t, []int{1, 2, 3}), asGob(t, map[string]float64{"bias": 1})}
+	for size := range whole {
+		files = append(files, whole[:size])
+	}
+	for _, file := range files {
+		if _, err := compile(openGob(file), openGob(fixed)); err == nil {
+			t.Errorf("%x was accepted", file)
+		}
+	}
+}
+
 func TestCompileRefusesAStrangeModel(t *testing.T) {
 	for feature, tag := range map[string]string{
 		"i+3 word far": "NN", "i word odd": "XYZ", "i-1 tag XYZ": "NN", "i-1 tag+i word XYZ odd": "NN",
 	} {
-		_, err := compile(map[string]map[string]float64{feature: {tag: 1}}, nil)
+		_, err := compileMaps(t, map[string]map[string]float64{feature: {tag: 1}}, nil)
 		if err == nil || !strings.Contains(err.Error(), feature) {
 			t.Errorf("%q for %s: got error %v, want one that names the feature", feature, tag, err)
 		}
 	}
-	if _, err := compile(nil, map[string]string{"odd": "XYZ"}); err == nil {
+	if _, err := compileMaps(t, nil, map[string]string{"odd": "XYZ"}); err == nil {
 		t.Error("a word with an unknown fixed tag was accepted")
 	}
 }
