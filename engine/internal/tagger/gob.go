@@ -48,7 +48,13 @@ func (g *gobReader) uint() (n uint64) {
 }
 
 // count reads the size of a map, which cannot be more than the bytes left.
-func (g *gobReader) count() int { return int(min(g.uint(), uint64(len(g.data)))) }
+func (g *gobReader) count() int {
+	n := g.uint()
+	if n > uint64(len(g.data)) {
+		return len(g.take(n))
+	}
+	return int(n)
+}
 
 func (g *gobReader) bytes() []byte { return g.take(g.uint()) }
 
