@@ -16,11 +16,15 @@ const defaultConfigPath = "/etc/filterd/filterd.yaml"
 
 // Load reads the configuration and the models that it calls for. An empty path
 // means /etc/filterd/filterd.yaml if that exists, and else the defaults.
+//
+// A file for the proxy that this user may not read, such as the CA's key, draws
+// only a warning, so that anyone can scan under the daemon's settings.
 func Load(configPath string) (*Snapshot, error) {
 	l, err := newLoader(configPath)
 	if err != nil {
 		return nil, err
 	}
+	l.lenient = true
 	return l.load()
 }
 
@@ -28,7 +32,9 @@ type loader struct {
 	path string
 	// optional is set if the file may be missing.
 	optional bool
-	builtIn  map[string]*engine.Model
+	// lenient is set if the files for the proxy may be out of reach.
+	lenient bool
+	builtIn map[string]*engine.Model
 }
 
 // builtInModels never change, and are slow to decode.
@@ -51,6 +57,7 @@ type inputs struct {
 	// models holds the files in models_dir by category, unread if disabled.
 	models        map[string]modelFile
 	modelWarnings []string
+	web           webFiles
 }
 
 func (l *loader) load() (*Snapshot, error) {
@@ -59,6 +66,9 @@ func (l *loader) load() (*Snapshot, error) {
 		return nil, err
 	}
 	if err := in.readModels(nil); err != nil {
+		return nil, err
+	}
+	if err := in.readWebFiles(l.lenient); err != nil {
 		return nil, err
 	}
 	return newSnapshot(in, l.builtIn)

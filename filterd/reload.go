@@ -2,12 +2,14 @@ package filterd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"filterd/filterd/internal/config"
@@ -35,7 +37,9 @@ type reloader struct {
 
 	// modelsDir is the one last asked for, even by a file that was refused.
 	modelsDir string
-	seen      watch.Stamps
+	// webPaths are kept in the same way.
+	webPaths []string
+	seen     watch.Stamps
 	// good is the configuration file as it was last accepted.
 	good watch.Stamp
 	// due is when to read the files, or zero if they have not changed.
@@ -51,6 +55,7 @@ func (r *reloader) run(ctx context.Context, signals <-chan os.Signal) {
 	}
 	defer watcher.Close()
 
+	r.webPaths = slices.Collect(maps.Values(webPaths(r.current.Load().config)))
 	for asked := false; ; {
 		watcher.Follow(append(r.files(), r.modelsDir)...)
 		r.look(asked)
@@ -74,7 +79,7 @@ func (r *reloader) run(ctx context.Context, signals <-chan os.Signal) {
 
 func (r *reloader) files() []string {
 	paths, _ := modelPaths(r.modelsDir) // Reading reports the error.
-	return append(paths, r.loader.path)
+	return append(append(paths, r.webPaths...), r.loader.path)
 }
 
 // look reloads if the files have changed and settled, or at once if asked.
@@ -116,7 +121,7 @@ func (r *reloader) look(asked bool) {
 	case r.writer.Busy() || watch.Take(r.loader.path).Unsettled(watch.Stamps{r.loader.path: stamps[r.loader.path]}):
 		// A write began while the file was being read.
 		r.changed, r.due = now, now.Add(settleTime)
-	case patient && (err != nil || watch.Compare(old.text, in.text) != watch.Whole || len(old.lostModels(in)) > 0):
+	case patient && (err != nil || watch.Compare(old.text, in.text) != watch.Whole || len(old.lostModels(in)) > 0 || old.web.mayBeUnfinished(in.web)):
 		// This may be a copy that has paused, or the gap before a new file.
 		r.due = graceEnds
 	case err != nil:
@@ -162,7 +167,8 @@ func (r *reloader) read(old *Snapshot) (*inputs, error) {
 		return nil, fmt.Errorf("%s is empty; write {} in it to use the defaults", in.file)
 	}
 	r.modelsDir = in.config.ModelsDir
-	return in, in.readModels(old.models)
+	r.webPaths = slices.Collect(maps.Values(webPaths(in.config)))
+	return in, cmp.Or(in.readModels(old.models), in.readWebFiles(false))
 }
 
 func isBlank(text []byte) bool {
@@ -187,16 +193,19 @@ func (r *reloader) complain(err error) {
 // fixedSettings returns the settings that only a restart can change.
 func fixedSettings(c *config.Config) map[string]string {
 	return map[string]string{
-		"milter.listen":        string(c.Milter.Listen),
-		"milter.socket_mode":   fmt.Sprintf("%04o", c.Milter.SocketMode),
-		"proxy.listen":         string(c.Proxy.Listen),
-		"proxy.balancers":      fmt.Sprint(c.Proxy.Balancers),
-		"proxy.icap.listen":    string(c.Proxy.ICAP.Listen),
-		"proxy.icap.balancers": fmt.Sprint(c.Proxy.ICAP.Balancers),
-		"admin.listen":         string(c.Admin.Listen),
-		"log.format":           c.Log.Format,
-		"admin.tls":            fmt.Sprint(c.Admin.TLS.Cert != ""),
-		"state_dir":            c.StateDir,
-		"review.database":      c.Review.DescribeDatabase(),
+		"milter.listen":         string(c.Milter.Listen),
+		"milter.socket_mode":    fmt.Sprintf("%04o", c.Milter.SocketMode),
+		"proxy.listen":          string(c.Proxy.Listen),
+		"proxy.balancers":       fmt.Sprint(c.Proxy.Balancers),
+		"proxy.max_connections": fmt.Sprint(c.Proxy.MaxConnections),
+		"proxy.max_buffered":    fmt.Sprint(c.Proxy.MaxBuffered),
+		"proxy.max_scans":       fmt.Sprint(c.Proxy.MaxScans),
+		"proxy.icap.listen":     string(c.Proxy.ICAP.Listen),
+		"proxy.icap.balancers":  fmt.Sprint(c.Proxy.ICAP.Balancers),
+		"admin.listen":          string(c.Admin.Listen),
+		"log.format":            c.Log.Format,
+		"admin.tls":             fmt.Sprint(c.Admin.TLS.Cert != ""),
+		"state_dir":             c.StateDir,
+		"review.database":       c.Review.DescribeDatabase(),
 	}
 }

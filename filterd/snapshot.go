@@ -7,6 +7,7 @@ import (
 
 	"filterd/engine"
 	"filterd/engine/extract"
+	"filterd/proxy"
 )
 
 // Snapshot is a configuration and its models, checked and ready for use. It
@@ -18,6 +19,8 @@ type Snapshot struct {
 	categories []engine.Category
 	disabled   []string
 	warnings   []string
+	// webSettings lacks only what the running daemon knows.
+	webSettings proxy.Settings
 }
 
 // Engine returns the engine for the enabled categories.
@@ -35,6 +38,9 @@ func newSnapshot(in *inputs, builtIn map[string]*engine.Model) (*Snapshot, error
 	if err := s.buildEngine(builtIn); err != nil {
 		return nil, err
 	}
+	if err := s.buildWeb(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -48,6 +54,7 @@ func (s *Snapshot) origin() string {
 // madeFrom reports whether the inputs would give this snapshot again.
 func (s *Snapshot) madeFrom(in *inputs) bool {
 	return s.file == in.file && bytes.Equal(s.text, in.text) && slices.Equal(s.modelWarnings, in.modelWarnings) &&
+		maps.Equal(s.web, in.web) &&
 		maps.EqualFunc(s.models, in.models, func(a, b modelFile) bool { return a.path == b.path && a.sum == b.sum })
 }
 

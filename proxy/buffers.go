@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"io"
 	"math/bits"
 	"sync"
 )
@@ -15,22 +16,37 @@ const (
 // power of two, so that a long-lived stream never holds a large page's buffer.
 type buffers [bufferSizes]sync.Pool
 
-// get returns an empty buffer with room for at least size bytes.
+// get returns an empty buffer with room for roundUp(size) bytes.
 func (b *buffers) get(size int64) []byte {
-	if size > maxBuffer {
-		return make([]byte, 0, size)
+	if size <= maxBuffer {
+		if buf, ok := b[sizeClass(size)].Get().(*[]byte); ok {
+			return (*buf)[:0]
+		}
 	}
-	class := sizeClass(size)
-	if buf, ok := b[class].Get().(*[]byte); ok {
-		return (*buf)[:0]
-	}
-	return make([]byte, 0, minBuffer<<class)
+	return make([]byte, 0, roundUp(size))
 }
 
 func (b *buffers) put(buf []byte) {
-	if cap(buf) <= maxBuffer {
-		b[sizeClass(int64(cap(buf)))].Put(&buf)
+	if 0 < cap(buf) && cap(buf) <= maxBuffer {
+		b[sizeClass(int64(cap(buf)))].Put(new(buf))
 	}
+}
+
+// copy is io.Copy without its allocation.
+func (b *buffers) copy(w io.Writer, r io.Reader) (int64, error) {
+	if direct, ok := r.(io.WriterTo); ok {
+		return direct.WriteTo(w)
+	}
+	buf := b.get(0)
+	defer b.put(buf)
+	return io.CopyBuffer(w, r, buf[:cap(buf)])
+}
+
+func roundUp(size int64) int64 {
+	if size > maxBuffer {
+		return size
+	}
+	return minBuffer << sizeClass(size)
 }
 
 func sizeClass(size int64) int {

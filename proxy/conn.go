@@ -9,24 +9,20 @@ import (
 	"time"
 )
 
-type listener struct {
-	net.Listener
-	stall time.Duration
-}
-
-func (l listener) Accept() (net.Conn, error) {
-	c, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &conn{c, l.stall}, nil
-}
-
 // conn is a connection to a client or an origin that gives up on a peer who
 // has stopped reading, but not on one who is merely slow.
 type conn struct {
 	net.Conn
 	stall time.Duration
+	// closing, if set, is called before every Close.
+	closing func()
+}
+
+func (c *conn) Close() error {
+	if c.closing != nil {
+		c.closing()
+	}
+	return c.Conn.Close()
 }
 
 func (c *conn) Write(p []byte) (written int, err error) {
@@ -49,10 +45,14 @@ func (c *conn) CloseRead() error { return nil }
 // abort resets the connection. An orderly close would tell an HTTP/1.0 client
 // that the response is complete.
 func (c *conn) abort() {
-	if tcp, ok := c.Conn.(interface{ SetLinger(int) error }); ok {
+	resetOnClose(c.Conn)
+	c.Close()
+}
+
+func resetOnClose(c net.Conn) {
+	if tcp, ok := c.(interface{ SetLinger(int) error }); ok {
 		tcp.SetLinger(0)
 	}
-	c.Close()
 }
 
 func closeWrite(c io.Closer) error {
@@ -61,6 +61,9 @@ func closeWrite(c io.Closer) error {
 	}
 	return c.Close()
 }
+
+// uploadStall is short, as an upload takes up memory until its end.
+const uploadStall = time.Minute
 
 // upload is a request body that gives up on a client who has stopped sending.
 type upload struct {
@@ -91,5 +94,5 @@ func (u *upload) Read(p []byte) (n int, err error) {
 }
 
 func (u *upload) extend() {
-	u.client.SetReadDeadline(time.Now().Add(u.client.stall))
+	u.client.SetReadDeadline(time.Now().Add(min(u.client.stall, uploadStall)))
 }

@@ -1,10 +1,13 @@
 package proxy
 
 import (
+	"bytes"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/http/httpguts"
 
 	"filterd/engine/extract"
@@ -23,6 +26,59 @@ func mayBeText(h http.Header) bool {
 		essence := withoutParameters(value)
 		return essence == eventStream || essence == byteRanges || !isMediaType(essence) || extract.IsText(value)
 	})
+}
+
+// mayBeDocument reports whether the response may be a file with text in it.
+func mayBeDocument(h http.Header) bool {
+	return isNamedDocument(h) || isVague(h) && (slices.ContainsFunc(h["Content-Type"], extract.IsDocument) ||
+		withoutParameters(h.Get("Content-Disposition")) == "attachment")
+}
+
+// isNamedDocument reports whether the type names a format of document or archive.
+func isNamedDocument(h http.Header) bool {
+	return slices.ContainsFunc(listOf(h["Content-Type"]), func(value string) bool {
+		_, subtype, _ := strings.Cut(withoutParameters(value), "/")
+		return extract.IsDocument(value) &&
+			!slices.Contains([]string{"octet-stream", "download", "force-download", "binary"}, strings.TrimPrefix(subtype, "x-"))
+	})
+}
+
+// isVague reports whether only its content can show a download to be a document.
+func isVague(h http.Header) bool { return !isNamedDocument(h) }
+
+func isUntyped(h http.Header) bool { return strings.TrimSpace(h.Get("Content-Type")) == "" }
+
+func isMultipart(contentType string) bool {
+	return strings.HasPrefix(withoutParameters(contentType), "multipart/")
+}
+
+// sniffSize is enough of a body to show what it is.
+const sniffSize = 1024
+
+// isDocument reports whether data starts like a file that extraction opens.
+func isDocument(data []byte) bool {
+	data = data[:min(len(data), sniffSize)]
+	starts := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
+	return starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0") || starts("\x1f\x8b\x08") || starts(`{\rt`) || starts("\x78\x9f\x3e\x22") ||
+		bytes.Contains(data, []byte("%PDF-")) || len(data) > 257 && bytes.HasPrefix(data[257:], []byte("ustar"))
+}
+
+func isText(data []byte) bool {
+	return len(data) > 0 && strings.HasPrefix(http.DetectContentType(data), "text/")
+}
+
+// isMedia reports whether data starts like a picture, sound or video, and not
+// like text that begins with the same letters.
+func isMedia(data []byte) bool {
+	data = data[:min(len(data), sniffSize)]
+	family, _, _ := strings.Cut(mimetype.Detect(data).String(), "/")
+	return (family == "image" || family == "audio" || family == "video") && bytes.IndexByte(data, 0) >= 0
+}
+
+// isFragment reports whether the response is a range that is less than the whole.
+func isFragment(response *http.Response) bool {
+	return response.StatusCode == http.StatusPartialContent &&
+		response.Header.Get("Content-Range") != fmt.Sprintf("bytes 0-%d/%d", response.ContentLength-1, response.ContentLength)
 }
 
 func hasType(h http.Header, essence string) bool {

@@ -16,6 +16,9 @@ var (
 // loggable keeps only errors that are known to name no more than a host.
 // net/http's own quote what the origin sent, which may be a page or a URL.
 func loggable(err error) error {
+	if e, ok := errors.AsType[upstreamRefusal](err); ok {
+		return e
+	}
 	if e, ok := errors.AsType[*net.DNSError](err); ok {
 		return e
 	}

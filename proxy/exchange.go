@@ -1,7 +1,9 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net/http"
@@ -14,23 +16,47 @@ import (
 	"filterd/engine/policy"
 )
 
-// exchange is one proxied request, from its arrival to the decision on it.
+// exchange is one request, from its arrival to the decision on its response.
 type exchange struct {
 	server   *Server
 	settings *Settings
 	client   *conn
-	writer   http.ResponseWriter
+	flows    *flows
+	// inside is the tunnel that the request was taken from, if any.
+	inside *intercepted
+	// early is what followed a CONNECT before it was answered.
+	early []byte
+	// writer is nil for ICAP.
+	writer http.ResponseWriter
 	// cancel closes whatever is still open to the origin.
 	cancel context.CancelFunc
 	// target is the request's URL as the client spelt it.
-	target   string
-	started  time.Time
+	target  string
+	started time.Time
+	// waited is how long a stream was held back, which stands for its delay.
+	waited   time.Duration
 	decision policy.Decision
+	reporter func(policy.Decision)
 	reported bool
+	held     []*ahead
 	// exempt is set for a host on the allow list.
 	exempt bool
 	// media is set for ranges that are known not to be text, whatever their type.
 	media bool
+}
+
+func (s *Server) newExchange(client *conn, host string, from netip.Addr, reporter func(policy.Decision)) *exchange {
+	return &exchange{server: s, client: client, flows: &s.flows, started: time.Now(), reporter: reporter, decision: policy.Decision{
+		ID: policy.NewID(), Host: host, Client: from,
+		Outcome: policy.Outcome{Match: policy.Match{Action: policy.Allow}},
+	}}
+}
+
+// end gives back the memory that the exchange holds, however it went.
+func (x *exchange) end() {
+	for _, a := range x.held {
+		a.discard()
+	}
 }
 
 type (
@@ -43,31 +69,28 @@ func exchangeOf(r *http.Request) *exchange {
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
-	client := r.Context().Value(connKey{}).(*conn)
+	client, _ := r.Context().Value(connKey{}).(*conn)
+	inside, _ := r.Context().Value(connKey{}).(*intercepted)
+	if inside != nil {
+		client = inside.client
+		r.URL.Scheme, r.URL.Host = inside.scheme, inside.hostPort()
+	}
 	if r.Body != http.NoBody {
 		r = r.WithContext(r.Context())
 		r.Body = newUpload(r.Context(), r.Body, client)
 	}
-	if r.Method != http.MethodConnect && !r.URL.IsAbs() {
-		send(w, s.render(notProxied(), policy.Decision{}))
+	switch tunnel := r.Method == http.MethodConnect; {
+	case tunnel && inside != nil:
+		send(w, s.render(nil, badTarget(), policy.Decision{}))
+		return
+	case !tunnel && !r.URL.IsAbs():
+		send(w, s.render(nil, notProxied(), policy.Decision{}))
 		return
 	}
 
-	// An address that does not parse is zero, and lies in no network.
-	from, _ := netip.ParseAddrPort(r.RemoteAddr)
-	x := &exchange{
-		server:  s,
-		client:  client,
-		writer:  w,
-		target:  r.RequestURI,
-		started: time.Now(),
-		decision: policy.Decision{
-			ID:      policy.NewID(),
-			Host:    r.URL.Hostname(),
-			Client:  plain(from.Addr()),
-			Outcome: policy.Outcome{Match: policy.Match{Action: policy.Allow}},
-		},
-	}
+	x := s.newExchange(client, r.URL.Hostname(), addressOf(r.RemoteAddr), s.report)
+	x.inside, x.writer, x.target = inside, w, r.RequestURI
+	defer x.end()
 	defer func() {
 		if recover() != nil {
 			x.crashed()
@@ -78,6 +101,9 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), exchangeKey{}, x))
 	defer cancel()
 	x.cancel = cancel
+	if r.Method == http.MethodConnect {
+		w = hijacker{w, x}
+	}
 	s.relay.ServeHTTP(w, r.WithContext(ctx))
 }
 
@@ -97,10 +123,13 @@ func (x *exchange) crashed() {
 		x.client.abort()
 		return
 	}
-	x.decision.Outcome.Match = onErrorBlock()
-	x.decision.Err = err
-	x.skip("error")
+	x.reportCrash(err)
 	send(x.writer, x.render(scanFailed()))
+}
+
+func (x *exchange) reportCrash(err error) {
+	x.decision.Outcome.Match, x.decision.Err = onErrorBlock(), err
+	x.skip("error")
 }
 
 // logPanic leaves out the panic's value, which may quote the page.
@@ -109,21 +138,30 @@ func (x *exchange) logPanic() error {
 	return errors.New("internal error; the stack is logged under the same id")
 }
 
-// admit applies the guards and host lists that need no connection. It returns
-// nil, or the page to answer with.
+// admit applies the guards that need no connection. It returns nil, or the page
+// to answer with.
 func (x *exchange) admit(r *http.Request) *http.Response {
-	tunnel := r.Method == http.MethodConnect
-	switch {
-	case !contains(x.settings.AllowClients, x.decision.Client):
+	if !contains(x.settings.AllowClients, x.decision.Client) {
 		return x.refuse("proxy.allow_clients", clientRefused())
+	}
+	if page := x.authenticate(r); page != nil {
+		return page
+	}
+	switch tunnel := r.Method == http.MethodConnect; {
 	case x.decision.Host == "", !tunnel && r.URL.Scheme != "http" && r.URL.Scheme != "https":
 		return x.refuse("proxy.bad_request", badTarget())
 	case tunnel && !slices.Contains(x.settings.ConnectPorts, portOf(r.URL.Port())):
 		return x.refuse("proxy.connect_ports", portRefused())
+	case x.inside != nil && !x.inside.leadsTo(r.Host):
+		return x.refuse("proxy.host_mismatch", misdirected())
 	case strings.Contains(strings.Join(r.Header["Via"], ","), x.server.name):
 		return x.refuse("proxy.loop", looped())
 	}
+	return nil
+}
 
+// admitHost applies the part of the policy that needs no scan, in the same way.
+func (x *exchange) admitHost(r *http.Request) *http.Response {
 	outcome, listed := x.settings.Policy.DecideHost(x.decision.Host)
 	x.decision.Outcome = outcome
 	if outcome.Action == policy.Block {
@@ -132,21 +170,31 @@ func (x *exchange) admit(r *http.Request) *http.Response {
 	}
 	// A denied host that is only monitored is scanned like any other.
 	x.exempt = listed && outcome.Monitored == policy.Match{}
+	if !x.exempt && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		if x.rule(x.settings.Policy.DecideWebSocket()); x.decision.Outcome.Action == policy.Block {
+			x.skip("upgrade")
+			return x.render(webSocketRefused())
+		}
+	}
 	return nil
 }
 
-// rule records an outcome. A monitored deny list keeps its place in it, as it
-// would have acted before any rule.
+// rule records an outcome. What was only monitored earlier keeps its place in
+// it, as it would have acted first.
 func (x *exchange) rule(outcome policy.Outcome) {
-	if earlier := x.decision.Outcome.Monitored; earlier.Action != "" {
+	if earlier := x.decision.Outcome.Monitored; earlier.Action == policy.Block {
 		outcome.Monitored = earlier
 	}
 	x.decision.Outcome = outcome
 }
 
 func (x *exchange) refuse(rule string, n notice) *http.Response {
+	return x.turnAway(rule, "refused", n)
+}
+
+func (x *exchange) turnAway(rule, why string, n notice) *http.Response {
 	x.decision.Outcome = policy.Outcome{Match: policy.Match{Action: policy.Block, Rule: rule}}
-	x.skip("refused")
+	x.skip(why)
 	return x.render(n)
 }
 
@@ -163,6 +211,9 @@ func (x *exchange) fail(ctx context.Context, err error) *http.Response {
 	}
 	x.decision.Err = loggable(err)
 	x.skip("upstream-error")
+	if fault, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return x.render(badCertificate(fault))
+	}
 	if isTimeout(err) {
 		return x.render(originTimedOut())
 	}
@@ -177,10 +228,14 @@ func (x *exchange) skip(why string) {
 
 func (x *exchange) report() {
 	x.reported = true
-	x.decision.Elapsed = time.Since(x.started)
-	x.server.report(x.decision)
+	x.decision.Elapsed = cmp.Or(x.waited, time.Since(x.started))
+	x.reporter(x.decision)
 }
 
 func (x *exchange) render(n notice) *http.Response {
-	return x.server.render(n, x.decision)
+	var own *Page
+	if x.settings != nil { // It is nil after a panic in fetching it.
+		own = x.settings.Page
+	}
+	return x.server.render(own, n, x.decision)
 }

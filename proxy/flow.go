@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -54,6 +55,23 @@ func (fs *flows) endQuiet(quiet time.Duration) (left int) {
 		}
 	}
 	return left
+}
+
+// await ends flows as they fall quiet, until done is closed and none is left.
+func (fs *flows) await(ctx context.Context, quiet time.Duration, done <-chan struct{}) error {
+	tick := time.NewTicker(20 * time.Millisecond)
+	defer tick.Stop()
+	for fs.endQuiet(quiet) > 0 || done != nil {
+		if ctx.Err() != nil && done == nil {
+			return ctx.Err()
+		}
+		select {
+		case <-done:
+			done = nil
+		case <-tick.C:
+		}
+	}
+	return nil
 }
 
 // endAll ends every flow, including any that starts later.

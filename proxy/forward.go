@@ -1,39 +1,39 @@
 package proxy
 
 import (
-	"fmt"
+	"cmp"
 	"net/http"
+	"strconv"
 	"strings"
 )
 
 // forward fetches an admitted request, and returns what the client is to get.
 func (x *exchange) forward(r *http.Request) *http.Response {
 	r = x.outbound(r)
+	if r.Body != http.NoBody && x.scansUploads() {
+		var page *http.Response
+		if r.Body, page = x.screenUpload(r.Context(), r); page != nil {
+			return page
+		}
+	}
 	response, err := x.fetch(r)
-	if err == nil && !x.exempt && isTextFragment(r, response) {
+	if err == nil && !x.exempt && x.needsWhole(r, response) {
 		response, err = x.refetchWhole(r, response)
 	}
-	if err != nil {
-		return x.fail(r.Context(), err)
-	}
-	if response.StatusCode == http.StatusSwitchingProtocols {
-		return x.upgrade(r, response)
-	}
-
-	events := hasType(response.Header, eventStream)
 	switch {
+	case err != nil:
+		return x.fail(r.Context(), err)
+	case response.StatusCode == http.StatusSwitchingProtocols:
+		return x.upgrade(r, response)
 	case response.Body == http.NoBody:
 		x.skip("no-body")
 		return response
-	case x.exempt:
-		x.skip("allowed-host")
-	case x.media, !mayBeText(response.Header):
-		x.skip("content-type")
-	default:
-		return x.inspect(r.Context(), response, events)
 	}
-	response.Body = &body{x: x, origin: response.Body, openEnded: events}
-	return response
+	return cmp.Or(x.screen(r.Context(), response))
+}
+
+func (x *exchange) scansUploads() bool {
+	return !x.exempt && len(x.settings.Policy.UploadRules) > 0
 }
 
 func (x *exchange) outbound(r *http.Request) *http.Request {
@@ -46,10 +46,15 @@ func (x *exchange) outbound(r *http.Request) *http.Request {
 	// net/url would escape characters such as | in the path, which breaks
 	// signed URLs. It cannot be told to leave alone a path that starts with //.
 	target, _, _ := strings.Cut(x.target, "?")
-	_, target, _ = strings.Cut(target, "//")
+	if !strings.HasPrefix(target, "/") {
+		_, target, _ = strings.Cut(target, "//")
+	}
 	if _, path, ok := strings.Cut(target, "/"); ok && !strings.HasPrefix(path, "/") {
 		verbatim := *r.URL
 		verbatim.Opaque = "/" + path
+		if r.URL.Scheme == "http" && x.settings.Upstream.serves(x.decision.Host) {
+			verbatim.Opaque = "//" + r.URL.Host + verbatim.Opaque // A proxy needs the whole URL.
+		}
 		out.URL = &verbatim
 	}
 	return out
@@ -58,8 +63,7 @@ func (x *exchange) outbound(r *http.Request) *http.Request {
 // fetch returns the origin's response with the header that the client will see,
 // which is therefore the one to judge it by.
 func (x *exchange) fetch(r *http.Request) (*http.Response, error) {
-	_, pool := x.server.origins.under(x.settings)
-	response, err := pool.RoundTrip(r)
+	response, err := x.server.origins.under(x.settings).roundTrip(r)
 	if err != nil {
 		return nil, err
 	}
@@ -73,15 +77,16 @@ func (x *exchange) fetch(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// isTextFragment reports whether the response is a piece of text, perhaps too
-// small to score, of which the whole can safely be asked for.
-func isTextFragment(r *http.Request, response *http.Response) bool {
-	if response.StatusCode != http.StatusPartialContent ||
-		r.Method != http.MethodGet || r.Body != http.NoBody || r.Header.Get("Range") == "" {
+// needsWhole reports whether the response is a piece of text, perhaps too small
+// to score, or of a document that could be read whole, and whether the whole can
+// safely be asked for.
+func (x *exchange) needsWhole(r *http.Request, response *http.Response) bool {
+	if !isFragment(response) || r.Method != http.MethodGet || r.Body != http.NoBody || r.Header.Get("Range") == "" {
 		return false
 	}
-	whole := fmt.Sprintf("bytes 0-%d/%d", response.ContentLength-1, response.ContentLength)
-	return mayBeText(response.Header) && response.Header.Get("Content-Range") != whole
+	_, total, _ := strings.Cut(response.Header.Get("Content-Range"), "/")
+	size, err := strconv.ParseInt(total, 10, 64)
+	return mayBeText(response.Header) || isNamedDocument(response.Header) && err == nil && size <= x.mayHold(x.settings.Limits.PageSize)
 }
 
 func (x *exchange) refetchWhole(r *http.Request, fragment *http.Response) (*http.Response, error) {
@@ -96,7 +101,7 @@ func (x *exchange) refetchWhole(r *http.Request, fragment *http.Response) (*http
 	r.Header.Del("Range")
 	r.Header.Del("If-Range")
 	whole, err := x.fetch(r)
-	if err == nil && wrapped && whole.StatusCode == http.StatusOK && !mayBeText(whole.Header) {
+	if err == nil && wrapped && whole.StatusCode == http.StatusOK && !mayBeText(whole.Header) && !isNamedDocument(whole.Header) {
 		whole.Body.Close()
 		x.media = true
 		return fragment, nil

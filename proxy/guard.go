@@ -6,7 +6,10 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"filterd/engine/policy"
 )
 
 // network is the proxy's only way out, so that tests can stand in for it.
@@ -34,6 +37,25 @@ type guard struct {
 	timeouts timeouts
 	allowed  []netip.Prefix
 	own      []netip.AddrPort
+}
+
+// checkName refuses what it can of a destination that another proxy is to look
+// up and connect to.
+func (g *guard) checkName(host string, port uint16) error {
+	addr, err := netip.ParseAddr(host)
+	if (policy.Hosts{"localhost"}).Contain(host) {
+		addr, err = netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
+	}
+	if err == nil {
+		return g.check(netip.AddrPortFrom(addr, port))
+	}
+	// Many resolvers read 127.1 and 0x7f000001 as addresses. No domain ends so.
+	if last := strings.TrimRight(host, "."); last != "" {
+		if _, err := strconv.ParseUint(last[strings.LastIndexByte(last, '.')+1:], 0, 64); err == nil {
+			return errLocalAddress
+		}
+	}
+	return nil
 }
 
 // dial resolves the name once and connects only to addresses that it has
@@ -65,7 +87,7 @@ func (g *guard) dial(ctx context.Context, hostPort string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{c, g.timeouts.stall}, nil
+	return &conn{Conn: c, stall: g.timeouts.stall}, nil
 }
 
 func (g *guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {

@@ -48,13 +48,7 @@ func leaveOut(h http.Header, names ...string) {
 // reduceEncodings withdraws the client's offer of codings that we cannot read.
 func reduceEncodings(h http.Header) {
 	offered := listOf(h["Accept-Encoding"])
-	readable := slices.DeleteFunc(slices.Clone(offered), func(offer string) bool {
-		switch withoutParameters(offer) {
-		case "gzip", "x-gzip", "deflate", "br", "zstd", "identity":
-			return false
-		}
-		return true
-	})
+	readable := slices.DeleteFunc(slices.Clone(offered), func(offer string) bool { return !isReadable(withoutParameters(offer)) })
 	switch len(readable) {
 	case len(offered):
 	case 0:

@@ -2,124 +2,176 @@ package proxy
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
 
-	"filterd/engine"
 	"filterd/engine/extract"
-	"filterd/engine/policy"
 )
 
-// Reasons, beside those of extraction, for which part of a page goes unread.
-const (
-	reasonSlow   = "too-slow"
-	reasonStream = "stream"
-)
-
-// inspect holds back a text response until it has been judged.
-func (x *exchange) inspect(ctx context.Context, response *http.Response, events bool) *http.Response {
+// screen judges a response that has a body. It returns the response to pass on,
+// whose Body is a *body, or else the page to send in its place.
+func (x *exchange) screen(ctx context.Context, response *http.Response) (passed, page *http.Response) {
 	// Reading the body fills in the trailer, and may go on in the background,
-	// so goproxy gets a copy.
-	passed := *response
+	// so the caller gets a copy.
+	passed = new(*response)
 	passed.Trailer = response.Trailer.Clone()
-
-	limit, wait := x.settings.Limits.PageSize, x.server.timeouts.page
-	if events {
-		wait = x.server.timeouts.events
-	}
-	ahead := readAhead(response, limit, &x.server.buffers)
-	text, err := ahead.wait(wait)
-	b := &body{x: x, origin: response.Body, openEnded: events, ahead: ahead, held: text,
+	b := &body{x: x, source: response.Body, openEnded: hasType(response.Header, eventStream),
 		atEnd: func() { passed.Trailer = response.Trailer }}
 	passed.Body = b
-	if err != nil && err != io.EOF {
+
+	switch {
+	case x.exempt:
+		x.skip("allowed-host")
+	case x.media:
+		x.skip("content-type")
+	case mayBeText(response.Header):
+		page = x.screenText(ctx, passed, b)
+	case mayBeDocument(response.Header):
+		page = x.screenDocument(ctx, passed, b)
+	default:
+		x.skip("content-type")
+	}
+	if page != nil {
 		b.Close()
-		return x.fail(ctx, err)
+		return nil, page
+	}
+	return passed, nil
+}
+
+// screenText holds text back until it has been judged. If it is too long or too
+// slow for that, its start is judged, and the whole is scored as it flows.
+func (x *exchange) screenText(ctx context.Context, response *http.Response, b *body) *http.Response {
+	limit, wait := x.mayHold(x.settings.Limits.PageSize), x.server.timeouts.page
+	if b.openEnded {
+		wait = x.server.timeouts.events
+	}
+	held, text, err := x.hold(b.source, response.ContentLength, limit, wait)
+	b.source = held
+	switch {
+	case err == io.EOF && int64(len(text)) <= limit:
+		return x.judge(ctx, item{header: response.Header, data: text})
+	case err != nil && err != io.EOF:
+		return x.unheld(ctx, err)
 	}
 
-	var unread string
+	start := item{header: response.Header, data: text[:min(int64(len(text)), limit)]}
+	codings := codingsOf(response.Header)
 	switch {
-	case events:
-		unread = reasonStream
-	case int64(len(text)) > limit:
-		unread = extract.ReasonTooLarge
-	case err == nil:
-		unread = reasonSlow
+	case len(codings) == 0 && isUntyped(response.Header) && isDocument(text):
+		return x.screenDocument(ctx, response, b)
+	case len(codings) == 0 && isUntyped(response.Header) && isMedia(text):
+		x.skip("content-type")
+		return nil
+	case !decodable(codings), len(codings) > 0 && response.StatusCode == http.StatusPartialContent:
+		start.unread = whyUnfinished(text, limit)
+		return x.judge(ctx, start)
 	}
-	text = text[:min(int64(len(text)), limit)]
-	if page := x.judge(ctx, response.Header, text, unread); page != nil {
-		b.Close()
+	s := newStream(ctx, x, response.Header, codings)
+	if page := s.begin(start); page != nil {
 		return page
 	}
-	return &passed
+	if b.stream = s; len(codings) > 0 {
+		response.ContentLength = -1
+		markDecoded(response.Header)
+	}
+	return nil
 }
 
-// judge scans and reports a page. It returns nil to let it pass, or else the
-// page to send instead.
-func (x *exchange) judge(ctx context.Context, header http.Header, text []byte, unread string) *http.Response {
-	result, err := x.scan(ctx, header, text, unread)
-	if err != nil && ctx.Err() != nil {
-		return x.fail(ctx, err)
-	}
-	if err != nil {
-		x.decision.Err = err
-		x.rule(x.onError())
-		x.skip("error")
-		if x.decision.Outcome.Action == policy.Block {
-			return x.render(scanFailed())
+// screenDocument holds a download back, as it can be read only when whole.
+func (x *exchange) screenDocument(ctx context.Context, response *http.Response, b *body) *http.Response {
+	download := item{header: response.Header, large: true}
+	fragment := isFragment(response)
+	// Video and programs come under the same vague types as documents.
+	if isVague(response.Header) && len(codingsOf(response.Header)) == 0 {
+		if fragment {
+			x.skip("content-type")
+			return nil
 		}
-		return nil
+		held, start, err := x.hold(b.source, -1, sniffSize, x.server.timeouts.page)
+		if b.source = held; err != nil && err != io.EOF {
+			return x.unheld(ctx, err)
+		}
+		if !isDocument(start) && !isText(start) {
+			x.skip("content-type")
+			return nil
+		}
 	}
 
-	x.decision.Result = result
-	x.rule(x.settings.Policy.Decide(result, policy.Request{Client: x.decision.Client, Host: x.decision.Host}))
-	x.report()
-	switch outcome := x.decision.Outcome; {
-	case outcome.Action != policy.Block:
-		return nil
-	case outcome.Category == policy.Unscannable:
-		return x.render(unreadBlocked())
+	limit := x.mayHold(x.settings.Limits.PageSize)
+	switch {
+	case response.ContentLength > limit:
+		download.unread = extract.ReasonTooLarge
+	case fragment:
+		download.unread = reasonPartial
+	default:
+		held, data, err := x.hold(b.source, response.ContentLength, limit, x.server.timeouts.document)
+		if b.source = held; err != nil && err != io.EOF {
+			return x.unheld(ctx, err)
+		}
+		if err == nil {
+			download.unread = whyUnfinished(data, limit)
+		} else {
+			download.data, download.large = data, len(data) > minBuffer || isDocument(data)
+			// A viewer would ask for ranges, each of which costs the whole again.
+			response.Header.Del("Accept-Ranges")
+		}
 	}
-	return x.render(pageBlocked())
+	return x.judge(ctx, download)
 }
 
-func (x *exchange) scan(ctx context.Context, header http.Header, text []byte, unread string) (result engine.Result, err error) {
+const reasonPartial = "partial"
+
+func whyUnfinished(held []byte, limit int64) string {
+	if int64(len(held)) > limit {
+		return extract.ReasonTooLarge
+	}
+	return extract.ReasonTooSlow
+}
+
+// screenUpload holds back the body of a request until it has been judged. It
+// returns the body to send on, or else the page to answer with.
+func (x *exchange) screenUpload(ctx context.Context, r *http.Request) (passed io.ReadCloser, page *http.Response) {
+	earlier := x.decision
+	x.decision.Upload = true
 	defer func() {
-		if recover() != nil {
-			err = x.logPanic()
+		if page == nil { // The response gets a decision of its own.
+			x.decision, x.reported = earlier, false
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, x.settings.Timeout)
-	defer cancel()
 
-	document := extract.Page(ctx, header, text, x.settings.Limits)
-	if rest := (engine.Unscannable{Part: "body", Reason: unread}); unread != "" && !slices.Contains(document.Unscannable, rest) {
-		document.Unscannable = append(document.Unscannable, rest)
+	// There is no hurry: if slowness let an upload pass unread, it would be a
+	// way round the rules.
+	limit := x.mayHold(x.settings.Limits.MessageSize)
+	enough := limit
+	if r.ContentLength > limit {
+		enough = min(limit, sniffSize)
 	}
-	// Extraction that ran out of time returns only part of the text.
-	if err = ctx.Err(); err == nil {
-		result, err = x.settings.Scanner.Scan(ctx, document)
-	}
-	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("the scan took longer than %v: %w", x.settings.Timeout, ctx.Err())
-	}
-	return result, err
-}
-
-func (x *exchange) onError() policy.Outcome {
-	allow := onErrorBlock()
-	allow.Action = policy.Allow
+	held, data, err := x.hold(r.Body, r.ContentLength, enough, forever)
 	switch {
-	case x.settings.OnError == policy.Allow:
-		return policy.Outcome{Match: allow}
-	case x.settings.Policy.Monitor:
-		return policy.Outcome{Match: allow, Monitored: onErrorBlock()}
+	case err == io.EOF && len(data) == 0:
+	case err == io.EOF:
+		page = x.judge(ctx, item{header: r.Header, data: data, large: isDocument(data) || slices.ContainsFunc(r.Header["Content-Type"], isMultipart)})
+	case err == errOverloaded:
+		page = x.unheld(ctx, err)
+	case err != nil:
+		x.skip("cancelled")
+		page = x.render(uploadBroken())
+	case isMedia(data):
+		x.skip("content-type")
+	default:
+		page = x.judge(ctx, item{unread: extract.ReasonTooLarge})
 	}
-	return policy.Outcome{Match: onErrorBlock()}
+	// The transport may still be reading when the exchange ends, so it must not
+	// find WriteTo.
+	return struct{ io.ReadCloser }{held}, page
 }
 
-func onErrorBlock() policy.Match {
-	return policy.Match{Action: policy.Block, Rule: "web.on_error"}
+// unheld deals with a body that could not be held back. It returns nil if that
+// may pass all the same.
+func (x *exchange) unheld(ctx context.Context, err error) *http.Response {
+	if err == errOverloaded {
+		return x.unscanned(ctx, err)
+	}
+	return x.fail(ctx, err)
 }

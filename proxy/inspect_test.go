@@ -145,36 +145,6 @@ func TestOtherTypesAreNotHeldBack(t *testing.T) {
 	}
 }
 
-func TestPageSizeLimit(t *testing.T) {
-	const limit = 100_000
-	filler := strings.Repeat("ebb ", limit/4)
-	rigFor := func(page string) *rig {
-		r := newRig(t, pageOrigin(t, page, "Content-Type", "text/plain"))
-		r.change(func(s *Settings) { s.Limits.PageSize = limit })
-		return r
-	}
-	equal(t, "verdict at the limit", rigFor(filler).get().decision.Result.Verdict, engine.Clean)
-	rigFor(banned+" "+filler).get().want(403, "")
-
-	for _, page := range []string{filler + "x", filler + strings.Repeat("flow ", limit) + banned} {
-		r := rigFor(page)
-		got := r.get().want(200, "")
-		wantUnread(t, got.decision, extract.ReasonTooLarge)
-		equal(t, "body", got.body, page)
-		equal(t, "length", got.ContentLength, int64(len(page)))
-
-		r.change(blockUnscannable)
-		r.get().want(403, "")
-	}
-}
-
-func TestCompressedPagePastTheLimitIsReadUpToIt(t *testing.T) {
-	page := encode("gzip", banned+" "+numbers(20_000))
-	r := newRig(t, pageOrigin(t, page, "Content-Type", "text/plain", "Content-Encoding", "gzip"))
-	r.change(func(s *Settings) { s.Limits.PageSize = int64(len(page) / 2) })
-	wantUnread(t, r.get().want(403, "").decision, extract.ReasonTooLarge)
-}
-
 // numbers returns text in which any loss or repetition shows.
 func numbers(n int) string {
 	var text []byte
@@ -182,57 +152,6 @@ func numbers(n int) string {
 		text = append(strconv.AppendInt(text, int64(i), 10), ' ')
 	}
 	return string(text)
-}
-
-func TestEndlessResponsesFlow(t *testing.T) {
-	shortWait := func(_ *network, t *timeouts) { t.page = t.events }
-	for name, c := range map[string]struct {
-		header []string
-		reason string
-	}{
-		"event stream": {[]string{"Content-Type", "text/event-stream; charset=utf-8"}, reasonStream},
-		"slow page":    {[]string{"Content-Type", "text/html"}, reasonSlow},
-		"no type":      {nil, reasonSlow},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			origin, pieces := drip(t, c.header...)
-			pieces <- "data: one\n\n"
-			r := newRig(t, origin, shortWait)
-			response, d := r.open("GET", site+"/")
-			wantUnread(t, d, c.reason)
-			expect(t, response.Body, "data: one\n\n")
-			for _, piece := range []string{"data: two\n\n", "data: three\n\n"} {
-				pieces <- piece
-				expect(t, response.Body, piece)
-			}
-			close(pieces)
-			equal(t, "rest", readAll(t, response.Body), "")
-
-			origin, _ = drip(t, c.header...)
-			r = newRig(t, origin, shortWait)
-			response, _ = r.open("GET", site+"/")
-			equal(t, "status before any text", response.StatusCode, 200)
-			r.change(blockUnscannable)
-			r.get().want(403, "")
-
-			// One write, so that the text is there as soon as the header is.
-			head := "HTTP/1.1 200 OK\r\n"
-			if c.header != nil {
-				head += strings.Join(c.header, ": ") + "\r\n"
-			}
-			newRig(t, tcpOrigin(t, func(c *net.TCPConn) {
-				http.ReadRequest(bufio.NewReader(c))
-				io.WriteString(c, head+"\r\ndata: "+banned+"\n\n")
-				io.Copy(io.Discard, c)
-			}), func(_ *network, t *timeouts) { t.page, t.events = time.Second/2, time.Second/2 }).get().want(403, "")
-		})
-	}
-}
-
-func TestEventStreamIsNeverClean(t *testing.T) {
-	got := newRig(t, pageOrigin(t, "data: hi\n\n", "Content-Type", "text/event-stream")).get().want(200, "")
-	wantUnread(t, got.decision, reasonStream)
 }
 
 // The wait ends at any point of the transfer, with buffers changing hands.
@@ -268,10 +187,10 @@ func TestCutOffNeverLooksComplete(t *testing.T) {
 					<-cut
 				}), func(_ *network, t *timeouts) { t.page, t.events = time.Millisecond, time.Millisecond })
 				response := r.send("GET " + site + "/private HTTP/" + version + "\r\nHost: site.test\r\n\r\n").response("GET")
-				await(t, r.decisions)
 				expect(t, response.Body, "one")
 				close(cut)
 				wantCut(t, response.Body)
+				await(t, r.decisions)
 			})
 		}
 	}

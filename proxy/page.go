@@ -3,9 +3,12 @@ package proxy
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
+	"html/template"
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"filterd/engine/policy"
 )
@@ -13,93 +16,69 @@ import (
 //go:embed page.html
 var pageSource string
 
-// notice is what one of the proxy's own pages says.
-type notice struct {
-	Status      int
-	Title, Text string
+// Page is the template of the proxy's own pages.
+type Page struct{ template *template.Template }
+
+// pageFields are what a template may show.
+type pageFields struct {
+	Status                                int
+	Title, Text, Host, Category, User, ID string
 }
 
-func pageBlocked() notice {
-	return notice{http.StatusForbidden, "This page is blocked",
-		"Its text falls in a category that is not allowed on this network."}
+func builtInPage() *Page {
+	return &Page{template.Must(template.New("page").Parse(pageSource))}
 }
 
-func unreadBlocked() notice {
-	return notice{http.StatusForbidden, "This page is blocked",
-		"The web filter could not read all of it, and such pages are not allowed on this network."}
+// ParsePage reads an html/template, which escapes whatever it is given.
+func ParsePage(source []byte) (*Page, error) {
+	text := strings.TrimPrefix(string(source), "\ufeff")
+	if strings.TrimSpace(text) == "" || strings.ContainsRune(text, 0) {
+		return nil, fmt.Errorf("it is empty, or not UTF-8; save it as UTF-8 HTML")
+	}
+	t, err := template.New("line").Parse(text)
+	// Most mistakes show only when a template is run.
+	for _, fields := range []pageFields{{}, {http.StatusForbidden, "a", "a", "a", "a", "a", "a"}} {
+		if err == nil {
+			err = t.Execute(io.Discard, fields)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; write HTML with {{.Title}}, {{.Text}}, {{.Host}}, {{.Category}}, {{.User}}, {{.ID}} and {{.Status}}", err)
+	}
+	return &Page{t}, nil
 }
 
-func hostDenied() notice {
-	return notice{http.StatusForbidden, "This site is blocked",
-		"It is on the list of sites that are not allowed on this network."}
-}
-
-func scanFailed() notice {
-	return notice{http.StatusServiceUnavailable, "This page could not be checked",
-		"The web filter ran into a problem, so the page was held back. Try again in a moment."}
-}
-
-func clientRefused() notice {
-	return notice{http.StatusForbidden, "You cannot use this proxy",
-		"Your computer is not on a network that this proxy serves."}
-}
-
-func portRefused() notice {
-	return notice{http.StatusForbidden, "This port is not allowed",
-		"The proxy does not open tunnels to that port."}
-}
-
-func destinationRefused() notice {
-	return notice{http.StatusForbidden, "This address is not allowed",
-		"It leads to a local or reserved address, to which the proxy does not connect."}
-}
-
-func badTarget() notice {
-	return notice{http.StatusBadRequest, "This address is not understood",
-		"The proxy fetches only http and https addresses that name a site."}
-}
-
-func looped() notice {
-	return notice{http.StatusLoopDetected, "This request is going round in a circle",
-		"It has already passed through this proxy. A proxy setting points back here."}
-}
-
-func originFailed() notice {
-	return notice{http.StatusBadGateway, "This page could not be fetched",
-		"The site could not be reached, or its answer was broken. Check the address, or try again later."}
-}
-
-func originTimedOut() notice {
-	return notice{http.StatusGatewayTimeout, "This site took too long to answer",
-		"It may be busy or down. Try again later."}
-}
-
-func notProxied() notice {
-	return notice{http.StatusBadRequest, "This is a proxy, not a web site",
-		"To browse through filterd, enter this host and port as the HTTP proxy in your browser's or system's network settings."}
-}
-
-func (s *Server) render(n notice, d policy.Decision) *http.Response {
-	data := struct {
-		notice
-		Host, Category, ID string
-	}{n, d.Host, d.Outcome.Category, d.ID}
+// render uses the built-in page if own is nil, or fails.
+func (s *Server) render(own *Page, n notice, d policy.Decision) *http.Response {
+	fields := pageFields{n.Status, n.Title, n.Text, d.Host, d.Outcome.Category, d.User, d.ID}
 	var page bytes.Buffer
-	if err := s.page.Execute(&page, data); err != nil {
+	for _, p := range [...]*Page{own, s.page} {
+		if p == nil {
+			continue
+		}
+		page.Reset()
+		err := p.template.Execute(&page, fields)
+		if err == nil {
+			break
+		}
 		s.log.Error("cannot render a proxy page", "id", d.ID, "error", err)
 	}
+	header := http.Header{
+		"Cache-Control":  {"no-store"},
+		"Content-Length": {strconv.Itoa(page.Len())},
+		// The page has the origin of the site that it stands in for.
+		"Content-Security-Policy": {"default-src 'none'; style-src 'unsafe-inline'; img-src data:"},
+		"Content-Type":            {"text/html; charset=utf-8"},
+		"X-Content-Type-Options":  {"nosniff"},
+	}
+	switch n.Status {
+	case http.StatusProxyAuthRequired:
+		header.Set("Proxy-Authenticate", `Basic realm="filterd", charset="UTF-8"`)
+	case http.StatusServiceUnavailable:
+		header.Set("Retry-After", "5")
+	}
 	return &http.Response{
-		StatusCode: n.Status,
-		ProtoMajor: 1,
-		ProtoMinor: 1,
-		Header: http.Header{
-			"Cache-Control":           {"no-store"},
-			"Content-Length":          {strconv.Itoa(page.Len())},
-			"Content-Security-Policy": {"default-src 'none'; style-src 'unsafe-inline'"},
-			"Content-Type":            {"text/html; charset=utf-8"},
-			"X-Content-Type-Options":  {"nosniff"},
-		},
-		ContentLength: int64(page.Len()),
-		Body:          io.NopCloser(&page),
+		StatusCode: n.Status, ProtoMajor: 1, ProtoMinor: 1,
+		Header: header, ContentLength: int64(page.Len()), Body: io.NopCloser(&page),
 	}
 }

@@ -73,6 +73,7 @@ func testSettings() *Settings {
 		OnError:      policy.Block,
 		AllowClients: prefixes("127.0.0.0/8"),
 		ConnectPorts: []uint16{443},
+		ICAPClients:  prefixes("127.0.0.0/8"),
 	}
 }
 
@@ -94,6 +95,12 @@ type rig struct {
 type option func(*network, *timeouts)
 
 func newRig(t *testing.T, originAddr string, options ...option) *rig {
+	return newRigOf(t, roomy(), originAddr, options...)
+}
+
+func roomy() Capacity { return Capacity{Connections: 1000, Buffered: 256 << 20, Scans: 4} }
+
+func newRigOf(t *testing.T, capacity Capacity, originAddr string, options ...option) *rig {
 	r := &rig{t: t, decisions: make(chan policy.Decision, 1000)}
 	r.settings.Store(testSettings())
 	fake := network{
@@ -118,7 +125,13 @@ func newRig(t *testing.T, originAddr string, options ...option) *rig {
 		func() *Settings { r.snapshots.Add(1); return r.settings.Load() },
 		func(d policy.Decision) { r.decisions <- d },
 		slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		fake, timeouts)
+		capacity, fake, timeouts)
+	// This runs once the server has stopped.
+	t.Cleanup(func() {
+		eventually(t, "all memory and connections are given back", func() bool {
+			return r.server.buffered.used.Load() == 0 && r.server.connections.used.Load() == 0
+		})
+	})
 	r.addr = serve(t, r.server)
 
 	// Each test takes one decision per request, so any left over is a second.
@@ -130,7 +143,19 @@ func newRig(t *testing.T, originAddr string, options ...option) *rig {
 	return r
 }
 
-func serve(t testing.TB, s *Server) string {
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func serve(t testing.TB, s interface {
+	Serve(net.Listener) error
+	Shutdown(context.Context) error
+}) string {
 	l := listen(t)
 	served := make(chan error, 1)
 	go func() { served <- s.Serve(l) }()
@@ -240,7 +265,7 @@ func (r *rig) dials() []string {
 // client is a connection to the proxy that adds and hides nothing.
 type client struct {
 	t *testing.T
-	*net.TCPConn
+	net.Conn
 	in *bufio.Reader
 }
 
@@ -253,8 +278,10 @@ func (r *rig) send(raw string) *client {
 	r.t.Cleanup(func() { c.Close() })
 	c.SetDeadline(time.Now().Add(patience))
 	io.WriteString(c, raw)
-	return &client{r.t, c.(*net.TCPConn), bufio.NewReader(c)}
+	return &client{r.t, c, bufio.NewReader(c)}
 }
+
+func (c *client) CloseWrite() { closeWrite(c.Conn) }
 
 func request(method, target string, fields ...string) string {
 	lines := append([]string{method + " " + target + " HTTP/1.1", "Host: site.test"}, fields...)

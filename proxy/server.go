@@ -1,11 +1,12 @@
-// Package proxy is a forward HTTP proxy that scans pages before it passes them
-// on, and tunnels what it cannot read.
+// Package proxy scans pages and uploads before it passes them on, as a forward
+// HTTP proxy or as an ICAP service to another.
 package proxy
 
 import (
+	"bytes"
 	"context"
+	"crypto/x509"
 	"errors"
-	"html/template"
 	"io"
 	"log"
 	"log/slog"
@@ -29,7 +30,8 @@ type Settings struct {
 	Limits  extract.Limits
 	// Timeout bounds the extraction and scoring of one page.
 	Timeout time.Duration
-	// OnError is Block or Allow, for a page whose scan failed or timed out.
+	// OnError is Block or Allow, for a body whose scan failed, timed out or
+	// found no room.
 	OnError policy.Action
 	// AllowClients may use the proxy. If it is empty, nobody may.
 	AllowClients []netip.Prefix
@@ -40,6 +42,22 @@ type Settings struct {
 	ConnectPorts []uint16
 	// OwnListeners are never forwarded to, whatever AllowDestinations says.
 	OwnListeners []netip.AddrPort
+	// ICAPClients may use the ICAP service.
+	ICAPClients []netip.Prefix
+
+	// Users, if set, are the only ones who may use the proxy, except from the
+	// networks in Anonymous.
+	Users     *Users
+	Anonymous []netip.Prefix
+	// Authority, if set, has tunnels inspected, except for these hosts and groups.
+	Authority    *Authority
+	ExemptHosts  policy.Hosts
+	ExemptGroups []string
+	// Roots, if set, replace the system's for the certificates of origins.
+	Roots    *x509.CertPool
+	Upstream Upstream
+	// Page, if set, replaces the built-in one.
+	Page *Page
 }
 
 const (
@@ -55,6 +73,9 @@ type timeouts struct {
 	responseHeader time.Duration
 	page           time.Duration // how long text is held back for scanning
 	events         time.Duration // the same, for an event stream
+	document       time.Duration // the same, for a download
+	gather         time.Duration // the same, for each later window of a stream
+	queue          time.Duration // how long a page waits for its turn to be scanned
 	stall          time.Duration // how long a transfer may make no progress
 	quiet          time.Duration // the same, for open-ended ones during Shutdown
 }
@@ -67,6 +88,9 @@ func defaultTimeouts() timeouts {
 		responseHeader: 2 * time.Minute,
 		page:           10 * time.Second,
 		events:         100 * time.Millisecond,
+		document:       time.Minute,
+		gather:         20 * time.Millisecond,
+		queue:          2 * time.Second,
 		stall:          10 * time.Minute,
 		quiet:          2 * time.Second,
 	}
@@ -86,7 +110,10 @@ type Server struct {
 	origins origins
 	flows   flows
 	buffers buffers
-	page    *template.Template
+	page    *Page
+
+	connections, refusals, buffered quota
+	pages, downloads, logins        lane
 	// unused holds the connections that have yet to send a request.
 	unused sync.Map
 
@@ -96,16 +123,17 @@ type Server struct {
 }
 
 // NewServer returns a proxy that calls current at the start of each request,
-// and report once when it has decided, before any of the response is sent.
-// Both are called concurrently.
+// and report when it has decided on an upload or a response, before any of that
+// is sent on. A stream is reported when a rule starts to apply, or else at its
+// end. Both are called concurrently.
 //
 // Nothing in log quotes a page. net/http's own lines can, and they go to the
 // global logger, since its Transport takes no other.
-func NewServer(current func() *Settings, report func(policy.Decision), log *slog.Logger) *Server {
-	return newServer(current, report, log, systemNetwork(), defaultTimeouts())
+func NewServer(current func() *Settings, report func(policy.Decision), log *slog.Logger, capacity Capacity) *Server {
+	return newServer(current, report, log, capacity, systemNetwork(), defaultTimeouts())
 }
 
-func newServer(current func() *Settings, report func(policy.Decision), log *slog.Logger, network network, timeouts timeouts) *Server {
+func newServer(current func() *Settings, report func(policy.Decision), log *slog.Logger, capacity Capacity, network network, timeouts timeouts) *Server {
 	s := &Server{
 		current:  current,
 		report:   report,
@@ -114,7 +142,14 @@ func newServer(current func() *Settings, report func(policy.Decision), log *slog
 		name:     "filterd-" + policy.NewID(),
 		relay:    newRelay(),
 		origins:  origins{network: network, timeouts: timeouts},
-		page:     template.Must(template.New("page").Parse(pageSource)),
+		page:     builtInPage(),
+
+		connections: quota{limit: int64(capacity.Connections)},
+		refusals:    quota{limit: maxRefusals},
+		buffered:    quota{limit: capacity.Buffered},
+		pages:       newLane(capacity.Scans, timeouts.queue),
+		downloads:   newLane((capacity.Scans+1)/2, 5*timeouts.queue),
+		logins:      newLane(1, timeouts.queue),
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.front = &http.Server{
@@ -161,24 +196,24 @@ func newRelay() *goproxy.ProxyHttpServer {
 		ctx.RoundTripper = goproxy.RoundTripperFunc(func(r *http.Request, _ *goproxy.ProxyCtx) (*http.Response, error) {
 			return x.forward(r), nil
 		})
-		return r, x.admit(r)
+		if page := x.admit(r); page != nil {
+			return r, page
+		}
+		return r, x.admitHost(r)
 	})
 	relay.OnRequest().HandleConnectFunc(func(host string, ctx *goproxy.ProxyCtx) (*goproxy.ConnectAction, string) {
-		origin, refusal := exchangeOf(ctx.Req).connect(ctx.Req)
-		if refusal != nil {
-			refusal.Close = true
-			ctx.Resp = refusal
-			return &goproxy.ConnectAction{Action: goproxy.ConnectReject}, host
-		}
-		ctx.Dialer = func(context.Context, string, string) (net.Conn, error) { return origin, nil }
-		return &goproxy.ConnectAction{Action: goproxy.ConnectAccept}, host
+		return exchangeOf(ctx.Req).connect(ctx.Req, ctx), host
 	})
 	return relay
 }
 
 // Serve accepts connections until Shutdown, after which it returns nil.
 func (s *Server) Serve(l net.Listener) error {
-	err := s.front.Serve(listener{l, s.timeouts.stall})
+	var busy bytes.Buffer
+	page := s.render(nil, overloaded(), policy.Decision{})
+	page.Close = true
+	page.Write(&busy)
+	err := s.front.Serve(listener{l, s, busy.Bytes(), s.report, s.ctx})
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
@@ -190,27 +225,19 @@ func (s *Server) Serve(l net.Listener) error {
 // ends first, Shutdown cuts off whatever is left and returns ctx.Err().
 func (s *Server) Shutdown(ctx context.Context) error {
 	defer func() {
+		s.cancel()
 		s.flows.endAll()
 		s.front.Close()
-		s.cancel()
 		s.origins.closeIdle()
 	}()
-
-	requests := make(chan error, 1)
-	go func() { requests <- s.front.Shutdown(ctx) }()
-	tick := time.NewTicker(20 * time.Millisecond)
-	defer tick.Stop()
-
 	var err error
-	for drained := false; s.flows.endQuiet(s.timeouts.quiet) > 0 || !drained; {
-		if ctx.Err() != nil && drained {
-			return ctx.Err()
-		}
-		select {
-		case err = <-requests:
-			drained = true
-		case <-tick.C:
-		}
+	done := make(chan struct{})
+	go func() {
+		err = s.front.Shutdown(ctx)
+		close(done)
+	}()
+	if err := s.flows.await(ctx, s.timeouts.quiet, done); err != nil {
+		return err
 	}
 	return err
 }

@@ -35,7 +35,7 @@ func TestPanicOutsideTheScan(t *testing.T) {
 	var log lockedBuffer
 	decisions := make(chan policy.Decision, 1)
 	s := newServer(func() *Settings { panic("private") }, func(d policy.Decision) { decisions <- d },
-		slog.New(slog.NewTextHandler(&log, nil)), network{}, defaultTimeouts())
+		slog.New(slog.NewTextHandler(&log, nil)), roomy(), network{}, defaultTimeouts())
 	r := &rig{t: t, addr: serve(t, s), decisions: decisions}
 	r.get().want(503, "error")
 	if got := log.String(); !strings.Contains(got, "panic") || strings.Contains(got, "private") {
@@ -86,7 +86,7 @@ func TestStalledPeersAreDropped(t *testing.T) {
 	t.Run("peer stops reading", func(t *testing.T) {
 		near, far := net.Pipe()
 		defer far.Close()
-		if _, err := (&conn{near, time.Millisecond}).Write([]byte("x")); !isTimeout(err) {
+		if _, err := (&conn{Conn: near, stall: time.Millisecond}).Write([]byte("x")); !isTimeout(err) {
 			t.Errorf("the write ended with %v; want a timeout", err)
 		}
 	})
@@ -127,7 +127,7 @@ func TestUploadStaysEndedOnceTheResponseBegins(t *testing.T) {
 	addr := httpOrigin(t, func(w http.ResponseWriter, r *http.Request) {
 		unused, _ := net.Pipe()
 		defer unused.Close()
-		u := newUpload(r.Context(), r.Body, &conn{unused, time.Minute})
+		u := newUpload(r.Context(), r.Body, &conn{Conn: unused, stall: time.Minute})
 		io.CopyN(io.Discard, u, r.ContentLength)
 		w.(http.Flusher).Flush()
 		_, err := u.Read(make([]byte, 1))
@@ -178,9 +178,10 @@ func TestShutdownDoesNotWaitForQuietFlows(t *testing.T) {
 	t.Run("event stream", func(t *testing.T) {
 		origin, _ := drip(t, "Content-Type", "text/event-stream")
 		r := newRig(t, origin, brief)
-		response, _ := r.open("GET", site+"/")
+		response := r.send(request("GET", site+"/")).response("GET")
 		equal(t, "Shutdown", await(t, r.shutdown(t.Context())), nil)
 		wantCut(t, response.Body)
+		await(t, r.decisions)
 	})
 }
 
@@ -231,7 +232,7 @@ func BenchmarkProxy(b *testing.B) {
 			origin := pageOrigin(b, c.body, "Content-Type", c.contentType)
 			settings := testSettings()
 			settings.AllowDestinations = prefixes("127.0.0.0/8")
-			s := NewServer(func() *Settings { return settings }, func(policy.Decision) {}, slog.New(slog.DiscardHandler))
+			s := NewServer(func() *Settings { return settings }, func(policy.Decision) {}, slog.New(slog.DiscardHandler), roomy())
 			transport := &http.Transport{MaxIdleConnsPerHost: 64}
 			defer transport.CloseIdleConnections()
 			if c.name != "direct" {

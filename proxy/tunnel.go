@@ -1,28 +1,41 @@
 package proxy
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
+
+	"github.com/elazarl/goproxy"
 )
 
-// connect decides a CONNECT request. It returns either the origin's end of the
-// tunnel or the page to answer with.
-func (x *exchange) connect(r *http.Request) (net.Conn, *http.Response) {
-	if refusal := x.admit(r); refusal != nil {
-		return nil, refusal
+// connect decides a CONNECT request, and tells goproxy what to do with it.
+func (x *exchange) connect(r *http.Request, relay *goproxy.ProxyCtx) *goproxy.ConnectAction {
+	refuse := func(page *http.Response) *goproxy.ConnectAction {
+		page.Close, relay.Resp = true, page
+		return &goproxy.ConnectAction{Action: goproxy.ConnectReject}
+	}
+	if page := x.admit(r); page != nil {
+		return refuse(page)
+	}
+	// A denied host is refused inside the tunnel, where a browser shows the page.
+	if x.inspects() {
+		return &goproxy.ConnectAction{Action: goproxy.ConnectHijack, Hijack: x.intercept}
+	}
+	if page := x.admitHost(r); page != nil {
+		return refuse(page)
 	}
 	// The request's context would not do: it ends when the client half-closes,
 	// which it may do before the tunnel is up.
 	ctx := x.server.ctx
-	guard, _ := x.server.origins.under(x.settings)
-	origin, err := guard.dial(ctx, r.URL.Host)
+	origin, err := x.server.origins.under(x.settings).tunnel(ctx, r, x.server.name)
 	if err != nil {
-		return nil, x.fail(ctx, err)
+		return refuse(x.fail(ctx, err))
 	}
-	t := x.tunnelTo(origin)
+	t := tunnelConn{origin, x.tunnelTo(origin)}
 	x.skip("tunnel")
-	return tunnelConn{origin, t}, nil
+	relay.Dialer = func(context.Context, string, string) (net.Conn, error) { return t, nil }
+	return &goproxy.ConnectAction{Action: goproxy.ConnectAccept}
 }
 
 // upgrade passes on the origin's consent to a WebSocket.
@@ -46,7 +59,7 @@ type tunnel struct {
 
 func (x *exchange) tunnelTo(origin io.ReadWriteCloser) *tunnel {
 	client := x.client
-	return &tunnel{origin, x.server.flows.start(x.server.timeouts.stall, true, func() {
+	return &tunnel{origin, x.flows.start(x.server.timeouts.stall, true, func() {
 		origin.Close()
 		client.Close()
 	})}

@@ -9,6 +9,19 @@ import (
 	"golang.org/x/net/idna"
 )
 
+// Hosts is a list of addresses and of domains, each with its subdomains.
+type Hosts []string
+
+// Contain reports whether the list names the host, however that is spelt.
+func (h Hosts) Contain(host string) bool {
+	return len(h) > 0 && closest(h, canonicalHost(host)) > 0
+}
+
+// Check reports the first faulty entry. The error starts with the key.
+func (h Hosts) Check(key string) error {
+	return checkEach(key, h, checkHost)
+}
+
 // canonicalHost gives every spelling of a host one form, so that case, a final
 // dot or Unicode is no way round a rule.
 func canonicalHost(host string) string {

@@ -3,7 +3,9 @@ package config
 import (
 	"errors"
 	"net/netip"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"filterd/engine/policy"
@@ -17,6 +19,55 @@ type Proxy struct {
 	ConnectPorts      []uint16       `mapstructure:"connect_ports"`
 	Balancers         []netip.Prefix `mapstructure:"balancers"`
 	ICAP              ICAP           `mapstructure:"icap"`
+	HTTPS             HTTPS          `mapstructure:"https"`
+	Auth              Auth           `mapstructure:"auth"`
+	Upstream          Upstream       `mapstructure:"upstream"`
+	MaxConnections    int            `mapstructure:"max_connections"`
+	MaxBuffered       int64          `mapstructure:"max_buffered"`
+	// MaxScans is zero if it is to follow the number of cores.
+	MaxScans int `mapstructure:"max_scans"`
+}
+
+// HTTPS says which tunnels are inspected, and how.
+type HTTPS struct {
+	Inspect      bool     `mapstructure:"inspect"`
+	CACert       string   `mapstructure:"ca_cert"`
+	CAKey        string   `mapstructure:"ca_key"`
+	ExemptHosts  []string `mapstructure:"exempt_hosts"`
+	ExemptGroups []string `mapstructure:"exempt_groups"`
+	ExtraRoots   string   `mapstructure:"extra_roots"`
+}
+
+// Auth says who must log in to the proxy.
+type Auth struct {
+	Htpasswd      string         `mapstructure:"htpasswd"`
+	ExemptClients []netip.Prefix `mapstructure:"exempt_clients"`
+}
+
+// Upstream is another proxy to go through.
+type Upstream struct {
+	URL         string   `mapstructure:"url"`
+	ExceptHosts []string `mapstructure:"except_hosts"`
+}
+
+// Parse returns nil if there is no upstream proxy. An error never quotes the
+// setting, which may hold a password.
+func (u Upstream) Parse() (*url.URL, error) {
+	text := strings.TrimSpace(u.URL)
+	if text == "" {
+		return nil, nil
+	}
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	parsed, err := url.Parse(text)
+	if err == nil {
+		_, err = parsePort(parsed.Port())
+	}
+	if err != nil || parsed.Scheme != "http" || parsed.Hostname() == "" || strings.Trim(parsed.RequestURI()+parsed.Fragment, "/") != "" {
+		return nil, errors.New("is not the address of an HTTP proxy; write http://HOST:PORT, or http://NAME:PASSWORD@HOST:PORT with %XX for any punctuation in the password")
+	}
+	return parsed, nil
 }
 
 // ICAP is the listener for another proxy, such as Squid.
@@ -35,14 +86,18 @@ type Web struct {
 	policy.Web `mapstructure:",squash"`
 	OnError    policy.Action `mapstructure:"on_error"`
 	Timeout    time.Duration `mapstructure:"timeout"`
+	BlockPage  string        `mapstructure:"block_page"`
 }
 
 func defaultProxy() Proxy {
 	return Proxy{
-		Listen:       "127.0.0.1:3128",
-		AllowClients: loopback(),
-		ICAP:         ICAP{AllowClients: loopback()},
-		ConnectPorts: []uint16{443},
+		Listen:         "127.0.0.1:3128",
+		AllowClients:   loopback(),
+		ICAP:           ICAP{AllowClients: loopback()},
+		ConnectPorts:   []uint16{443},
+		HTTPS:          HTTPS{CACert: "ca.crt", CAKey: "ca.key"},
+		MaxConnections: 4096,
+		MaxBuffered:    256 << 20,
 	}
 }
 
@@ -51,23 +106,53 @@ func defaultWeb() Web {
 	for _, category := range []string{"adult"} {
 		rules = append(rules, policy.WebRule{Rule: policy.Rule{Category: category, Action: policy.Block}})
 	}
-	return Web{Web: policy.Web{Rules: rules}, OnError: policy.Block, Timeout: 30 * time.Second}
+	return Web{Web: policy.Web{Rules: rules, WebSockets: policy.Allow}, OnError: policy.Block, Timeout: 30 * time.Second}
 }
 
-// prepareWeb resolves the web settings' paths, and checks them.
+// Path returns where to find a file that a web setting names.
+func (c *Config) Path(setting string) string { return c.source.resolve(setting) }
+
+// prepareWeb checks the web settings.
 func (c *Config) prepareWeb() error {
-	faults := []error{oneOf(c.source, "web.on_error", c.Web.OnError, policy.Block, policy.Allow)}
-	if len(c.Proxy.AllowClients) == 0 {
-		faults = append(faults, c.source.errorf("proxy.allow_clients", `is empty, so nobody could use the proxy; list some networks, or turn it off with listen: ""`))
+	for i, rule := range c.Web.UploadRules {
+		c.Web.UploadRules[i].Category = strings.ToLower(rule.Category)
+	}
+	p := c.Proxy
+	faults := []error{
+		oneOf(c.source, "web.on_error", c.Web.OnError, policy.Block, policy.Allow),
+		oneOf(c.source, "web.websockets", c.Web.WebSockets, policy.Allow, policy.Block),
+		c.Locate(policy.Hosts(p.HTTPS.ExemptHosts).Check("proxy.https.exempt_hosts")),
+		c.Locate(c.Web.CheckGroupNames("proxy.https.exempt_groups", p.HTTPS.ExemptGroups)),
+		c.Locate(policy.Hosts(p.Upstream.ExceptHosts).Check("proxy.upstream.except_hosts")),
+	}
+	failIf := func(condition bool, key, fault string) {
+		if condition {
+			faults = append(faults, c.source.errorf(key, "%s", fault))
+		}
+	}
+	const nobody = `is empty, so nobody could use it; list some networks, or turn it off with listen: ""`
+	failIf(len(p.AllowClients) == 0, "proxy.allow_clients", nobody)
+	failIf(len(p.ICAP.AllowClients) == 0, "proxy.icap.allow_clients", nobody)
+	failIf(p.MaxBuffered < 1<<20, "proxy.max_buffered", "leaves no room for a page; give it 1MiB or more")
+	failIf(p.HTTPS.CACert == "", "proxy.https.ca_cert", "is empty; name a file, or delete the line")
+	failIf(p.HTTPS.CAKey == "", "proxy.https.ca_key", "is empty; name a file, or delete the line")
+	if _, err := p.Upstream.Parse(); err != nil {
+		failIf(true, "proxy.upstream.url", err.Error())
 	}
 	return errors.Join(faults...)
 }
 
 func (c *Config) warnOfWeb(w *warnings) {
+	on := c.Proxy.Listen != "" || c.Proxy.ICAP.Listen != ""
+	byUser := slices.ContainsFunc(c.Web.Groups, func(g policy.Group) bool { return len(g.Users) > 0 })
+	w.when(byUser && c.Proxy.Auth.Htpasswd == "" && c.Proxy.ICAP.Listen == "", "web.groups lists users, but nobody logs in; set proxy.auth.htpasswd")
+	w.when(on && c.Proxy.MaxBuffered/2 < max(c.Limits.PageSize, c.Limits.MessageSize), "one page or upload may take half of proxy.max_buffered, which is less than limits.page_size or limits.message_size allows")
+	remoteICAP := slices.ContainsFunc(c.Proxy.ICAP.AllowClients, func(p netip.Prefix) bool { return !p.Addr().IsLoopback() })
+	w.when(!c.Proxy.ICAP.Listen.IsLocal() && !remoteICAP, "ICAP listens at %s but refuses other machines; list your proxies in proxy.icap.allow_clients", c.Proxy.ICAP.Listen)
 	remoteClients := slices.ContainsFunc(c.Proxy.AllowClients, func(p netip.Prefix) bool { return !p.Addr().IsLoopback() })
 	anyClient := slices.ContainsFunc(c.Proxy.AllowClients, func(p netip.Prefix) bool { return p.Bits() == 0 })
-	w.when(c.Milter.Listen == "" && c.Proxy.Listen == "", "milter.listen and proxy.listen are both off, so nothing is filtered")
-	w.when(c.Proxy.Listen != "" && c.Web.Monitor, "web rules only monitor: their actions are logged, not taken")
+	w.when(c.Milter.Listen == "" && !on, "milter.listen and proxy.listen are both off, so nothing is filtered")
+	w.when(on && c.Web.Monitor, "web rules only monitor: their actions are logged, not taken")
 	w.when(!c.Proxy.Listen.IsLocal() && !remoteClients, "the proxy listens at %s but refuses other machines; list their networks in proxy.allow_clients", c.Proxy.Listen)
-	w.when(!c.Proxy.Listen.IsLocal() && anyClient, "proxy.allow_clients admits every address, which makes an open proxy; list only your own networks")
+	w.when(!c.Proxy.Listen.IsLocal() && anyClient && c.Proxy.Auth.Htpasswd == "", "proxy.allow_clients admits every address, which makes an open proxy; list only your own networks")
 }

@@ -1,0 +1,197 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"filterd/engine"
+	"filterd/proxy/internal/window"
+)
+
+// windowSize is how much new text is scored at once, if it comes quickly.
+const windowSize = 256 << 10
+
+var errStreamStopped = errors.New("the rest of the stream is not allowed")
+
+// stream scores a body window by window, and sends on only what has been
+// scored. A coded body is sent decoded: there is no telling which of its own
+// bytes the text so far came from.
+type stream struct {
+	x       *exchange
+	ctx     context.Context
+	codings []string
+	window  *window.Window
+	charged int64 // to the server's quota
+	// waived is set once a scan has failed, and the rest may pass unscanned.
+	waived bool
+}
+
+func newStream(ctx context.Context, x *exchange, header http.Header, codings []string) *stream {
+	return &stream{x: x, ctx: ctx, codings: codings, window: window.New(header)}
+}
+
+// begin judges what was held back, while a block page can still be sent. Those
+// bytes come round again in the first windows.
+func (s *stream) begin(start item) *http.Response {
+	if len(s.codings) > 0 {
+		// Where it breaks off is of no account, and may look like damage.
+		result, err := s.x.scan(s.ctx, start)
+		result.Unscannable = nil
+		return s.weigh(result, err)
+	}
+	start.data = start.data[:window.WholeWords(start.data)]
+	return s.weigh(s.x.scan(s.ctx, start))
+}
+
+// weigh takes in the result for one more window. It reports at once when a rule
+// starts to apply, as a stream may never end, and returns a page if it is
+// blocked.
+func (s *stream) weigh(result engine.Result, err error) *http.Response {
+	x := s.x
+	if x.waited == 0 {
+		x.waited = time.Since(x.started)
+	}
+	if err != nil {
+		s.waived = true
+		return x.unscanned(s.ctx, err)
+	}
+	before := x.decision.Outcome
+	if x.decide(worse(x.decision.Result, result)); x.decision.Outcome != before {
+		x.report()
+	}
+	return x.blockPage()
+}
+
+// worse joins two results into a new one, with each category at its worst.
+func worse(a, b engine.Result) engine.Result {
+	joined := engine.Result{Verdict: engine.Clean, Categories: map[string]engine.Finding{}}
+	for _, result := range [...]engine.Result{a, b} {
+		for name, finding := range result.Categories {
+			old, seen := joined.Categories[name]
+			if !seen || !old.Verdict.AtLeast(finding.Verdict) || old.Verdict == finding.Verdict && old.Score < finding.Score {
+				joined.Categories[name] = finding
+			}
+			if finding.Verdict.AtLeast(joined.Verdict) {
+				joined.Verdict = finding.Verdict
+			}
+		}
+		for _, part := range result.Unscannable {
+			if !slices.ContainsFunc(joined.Unscannable, func(u engine.Unscannable) bool { return u.Reason == part.Reason }) {
+				joined.Unscannable = append(joined.Unscannable, part)
+			}
+		}
+	}
+	if len(joined.Unscannable) > 0 && joined.Verdict == engine.Clean {
+		joined.Verdict = engine.Unsure
+	}
+	return joined
+}
+
+type piece struct {
+	data []byte // valid until the next piece is received
+	err  error
+}
+
+// read decodes the body into pieces, of which the last has an error.
+func (s *stream) read(ctx context.Context, source io.Reader, pieces chan<- piece) {
+	send := func(p piece) bool {
+		select {
+		case pieces <- p:
+			return p.err == nil
+		case <-ctx.Done():
+			return false
+		}
+	}
+	defer func() {
+		if recover() != nil {
+			send(piece{err: s.x.logPanic()})
+		}
+	}()
+	text, err := decode(source, s.codings)
+	if err != nil {
+		send(piece{err: err})
+		return
+	}
+	// Two buffers, so that one is filled while the other is in use.
+	filling, spare := make([]byte, minBuffer/2), make([]byte, minBuffer/2)
+	for {
+		n, err := text.Read(filling)
+		if !send(piece{filling[:n], err}) {
+			return
+		}
+		filling, spare = spare, filling
+	}
+}
+
+// copy gathers text for a moment before each scan, so that a trickle costs few
+// of them. A word that may be unfinished waits a little longer for its end.
+func (s *stream) copy(out io.Writer, source io.Reader) error {
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	pieces := make(chan piece)
+	go s.read(ctx, source, pieces)
+
+	timeouts := s.x.server.timeouts
+	var gathered, silent <-chan time.Time
+	for {
+		var end error
+		all := false
+		select {
+		case p := <-pieces:
+			s.window.Add(p.data)
+			if end, all, silent = p.err, p.err != nil, nil; end == nil && s.window.Pending() < windowSize {
+				if gathered == nil {
+					gathered = time.After(timeouts.gather)
+				}
+				continue
+			}
+		case <-gathered:
+		case <-silent:
+			all = true
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := s.pass(out, all); err != nil || end != nil && end != io.EOF {
+			return errors.Join(err, end)
+		}
+		if end == io.EOF {
+			s.close()
+			return nil
+		}
+		if gathered, silent = nil, nil; s.window.Pending() > 0 {
+			silent = time.After(timeouts.events)
+		}
+	}
+}
+
+func (s *stream) pass(out io.Writer, all bool) error {
+	header, text, fresh := s.window.Next(all)
+	if len(fresh) == 0 {
+		return nil
+	}
+	if !s.waived {
+		result, err := engine.Result{}, errOverloaded
+		if size := int64(cap(text)); s.x.server.buffered.take(size - s.charged) {
+			s.charged = size
+			result, err = s.x.scan(s.ctx, item{header: header, data: text})
+		}
+		if s.weigh(result, err) != nil {
+			return errStreamStopped
+		}
+	}
+	_, err := out.Write(fresh)
+	s.window.Advance(len(fresh))
+	return err
+}
+
+// close reports a stream to which no rule ever applied, however it ended.
+func (s *stream) close() {
+	s.x.server.buffered.give(s.charged)
+	if s.charged = 0; !s.x.reported {
+		s.x.report()
+	}
+}
