@@ -42,7 +42,7 @@ func (s *Snapshot) Summary() string {
 	}
 	for i, r := range s.webSettings.Policy.UploadRules {
 		key := fmt.Sprintf("web.upload_rules[%d]", i)
-		if !c.IsSet("web.upload_rules") {
+		if c.Web.UploadRules == nil {
 			key = "uploads, by " + r.Name
 		}
 		fmt.Fprintf(table, "%s\t%s\n", key, describeWebRule(r, c.Web.Monitor))

@@ -22,7 +22,7 @@ func webCapacity(c *config.Config) proxy.Capacity {
 	if c.Milter.Listen != "" {
 		cores = max(1, cores/2) // The rest is left for mail.
 	}
-	return proxy.Capacity{Connections: c.Proxy.MaxConnections, Buffered: c.Proxy.MaxBuffered, Scans: cmp.Or(c.Proxy.MaxScans, cores)}
+	return proxy.Capacity{Connections: c.Proxy.MaxConnections, Buffered: c.Proxy.MaxBuffered, Scans: cmp.Or(int(c.Proxy.MaxScans), cores)}
 }
 
 func (d *daemon) proxySettings(s *Snapshot) proxy.Settings {
@@ -44,7 +44,7 @@ func (s *Snapshot) buildWeb() error {
 		ExemptHosts: policy.Hosts(c.Proxy.HTTPS.ExemptHosts), ExemptGroups: c.Proxy.HTTPS.ExemptGroups,
 		Upstream: proxy.Upstream{URL: upstream, ExceptHosts: c.Proxy.Upstream.ExceptHosts},
 	}
-	if !c.IsSet("web.upload_rules") {
+	if c.Web.UploadRules == nil {
 		s.webSettings.Policy.UploadRules = c.Mail.UploadRules()
 	}
 	return s.parseWebFiles()

@@ -51,7 +51,7 @@ func TestDocumentsThatCannotBeHadWhole(t *testing.T) {
 	got := r.get().want(200, "")
 	wantUnread(t, got.decision, extract.ReasonTooLarge)
 	equal(t, "body", got.body, document)
-	wantUnread(t, r.get("Range: bytes=9-12").want(206, "").decision, reasonPartial)
+	wantUnread(t, r.get("Range: bytes=9-12").want(206, "").decision, extract.ReasonPartial)
 
 	origin, pieces := drip(t, "Content-Type", "application/pdf")
 	r = newRig(t, origin, func(_ *network, t *timeouts) { t.document = time.Millisecond })

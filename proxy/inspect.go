@@ -103,7 +103,7 @@ func (x *exchange) screenDocument(ctx context.Context, response *http.Response, 
 	case response.ContentLength > limit:
 		download.unread = extract.ReasonTooLarge
 	case fragment:
-		download.unread = reasonPartial
+		download.unread = extract.ReasonPartial
 	default:
 		held, data, err := x.hold(b.source, response.ContentLength, limit, x.server.timeouts.document)
 		if b.source = held; err != nil && err != io.EOF {
@@ -119,8 +119,6 @@ func (x *exchange) screenDocument(ctx context.Context, response *http.Response, 
 	}
 	return x.judge(ctx, download)
 }
-
-const reasonPartial = "partial"
 
 func whyUnfinished(held []byte, limit int64) string {
 	if int64(len(held)) > limit {

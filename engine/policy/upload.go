@@ -29,7 +29,7 @@ func (m Mail) UploadRules() []WebRule {
 		}
 		if rule.Category == Unscannable && len(rule.Reasons) == 0 {
 			// Web applications talk to their servers in binary formats of their own.
-			upload.Reasons = slices.DeleteFunc(extract.Reasons(), func(reason string) bool { return reason == "unsupported-format" })
+			upload.Reasons = slices.DeleteFunc(extract.Reasons(), func(reason string) bool { return reason == extract.ReasonBinaryData })
 		}
 		rules = append(rules, upload)
 	}

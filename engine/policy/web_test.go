@@ -60,7 +60,7 @@ func TestWebConditions(t *testing.T) {
 		{"192.0.2.1", "website.example", Allow},
 		{"192.0.2.1", "a.help.site.example", Allow},
 	} {
-		if got := w.Decide(judged(engine.Flagged), Request{netip.MustParseAddr(test.client), test.host}); got.Action != test.want {
+		if got := w.Decide(judged(engine.Flagged), Request{Client: netip.MustParseAddr(test.client), Host: test.host}); got.Action != test.want {
 			t.Errorf("%+v: got %+v", test, got)
 		}
 	}

@@ -29,6 +29,8 @@ func parseScalar(text string, like any) (any, error) {
 		return parseBool(text)
 	case int:
 		return parseCount(text)
+	case AutoCount:
+		return parseAutoCount(text)
 	case int64:
 		return parseSize(text)
 	case uint16:
@@ -65,6 +67,20 @@ func parseCount(text string) (int, error) {
 		return 0, fmt.Errorf("%q is not a count; write a whole number, 1 or more", text)
 	}
 	return n, nil
+}
+
+// AutoCount is a count that may be written "auto", which is zero.
+type AutoCount int
+
+func parseAutoCount(text string) (AutoCount, error) {
+	if strings.EqualFold(text, "auto") {
+		return 0, nil
+	}
+	n, err := parseCount(text)
+	if err != nil {
+		return 0, fmt.Errorf("%w, or auto", err)
+	}
+	return AutoCount(n), nil
 }
 
 func parseSize(text string) (int64, error) {

@@ -24,8 +24,7 @@ type Proxy struct {
 	Upstream          Upstream       `mapstructure:"upstream"`
 	MaxConnections    int            `mapstructure:"max_connections"`
 	MaxBuffered       int64          `mapstructure:"max_buffered"`
-	// MaxScans is zero if it is to follow the number of cores.
-	MaxScans int `mapstructure:"max_scans"`
+	MaxScans          AutoCount      `mapstructure:"max_scans"`
 }
 
 // HTTPS says which tunnels are inspected, and how.
