@@ -3,6 +3,7 @@ package extract
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/markup"
@@ -99,6 +100,14 @@ func (r *reader) textual(s *slot, c content) {
 	}
 	if c.charset == "" && c.formats&(formatXHTML|formatXML) != 0 {
 		c.charset = charset.OfXML(c.data)
+	}
+	// Text can treble as it becomes UTF-8, so what would not fit is cut off first.
+	const large = 1 << 20
+	if room := r.limits.DecodedSize - r.text; int64(len(c.data)) > max(room/3, large) && !utf8.Valid(c.data) {
+		if size := int64(charset.Size(c.data)); size > room {
+			r.fail(s, ReasonTooLarge)
+			c.data = c.data[:room/3]
+		}
 	}
 	decode := func(data []byte) []byte {
 		text, known := charset.Decode(data, c.charset)

@@ -105,6 +105,7 @@ func documentCases(t testing.TB) []documentCase {
 		c("text box in a word", docxOf(run("ot")+"<w:p>"+run("box")+"</w:p>"+run("ter")), "body=box\n\notter"),
 		c("watermark and picture", docxOf(`<v:textpath string="draft"/><wp:docPr name="x" descr="a > b"/>`), "body=draft\n\na > b"),
 		c("UTF-16 XML", officeOf("word/document.xml", utf16LE("\ufeff<p><t>ёж</t></p>")), "body=ёж"),
+		c("text under other names", officeOf("word/styles.xml", "<w:p>"+run("ot")+run("ter")+"</w:p>", "x.dat", run("b")), "body=otter\n\nb"),
 		c("slides in order", officeOf("ppt/slides/slide10.xml", "<t>b</t>", "ppt/slides/slide9.xml", "<t>a</t>"), "body=a\n\nb"),
 		c("cells", officeOf("xl/worksheets/sheet1.xml", `<c t="s"><v>0</v></c><c><is><t>a_x0020_b</t></is></c><c><is><t>c</t></is></c>`+
 			`<oddFooter>&amp;L&amp;"Arial"&amp;10&amp;KFF0000d&amp;Re</oddFooter>`), "body=a b\n\nc\n\nd\n\ne"),
@@ -250,6 +251,7 @@ func TestArchiveLimits(t *testing.T) {
 	if got := last(read(zipOf(slices.Repeat([]string{"a", "x"}, 9)...))); got != "body/a.6!too-many-parts" {
 		t.Error(got)
 	}
+	expect(t, read(zipOf("a", strings.Repeat("\x80", 2<<20))), "body/a~€", "body/a!too-large", "body/filenames!too-large")
 	// The start of a bomb is read, and so is what comes after it.
 	expect(t, read(zipOf("a", gzipOf("otter"+strings.Repeat(" ", 4<<20)), "b", gzipOf(phrase))),
 		"body/a~otter", "body/b="+phrase, "body/filenames~", "body/a!too-large")

@@ -51,9 +51,13 @@ func (r *reader) message(at place, raw []byte, saved bool) {
 		m.charset = fields.types[0].Token("charset")
 	}
 	m.keepFields(at, header)
+	const longHeader = 1 << 20
 	isNote := saved && !surveyHeader(header).sent
 	for name, value := range header.Fields() {
 		switch {
+		case len(header) > longHeader && m.ctx.Err() != nil:
+			m.stop(at.slot("headers"), reasonTimeout)
+			return
 		case mimepart.Is(name, "subject"):
 			m.gather(subjects, m.decode(subjects, value))
 		case mimepart.Is(name, "from", "to", "cc", "reply-to", "sender"):

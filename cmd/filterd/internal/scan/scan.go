@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"time"
 
 	"filterd/engine"
 	"filterd/engine/extract"
@@ -15,6 +16,7 @@ import (
 type Job struct {
 	Engine         *engine.Engine
 	Limits         extract.Limits
+	Timeout        time.Duration // for extracting one document; 0 means none
 	JSON           bool
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -73,7 +75,13 @@ func (j Job) judge(ctx context.Context, in input) judged {
 	if in.err != nil {
 		return judged{err: in.err}
 	}
-	doc := in.extract(ctx)
+	reading := ctx
+	if j.Timeout > 0 {
+		var cancel context.CancelFunc
+		reading, cancel = context.WithTimeout(ctx, j.Timeout)
+		defer cancel()
+	}
+	doc := in.extract(reading)
 	result, err := j.Engine.Scan(ctx, doc)
 	return judged{in.id, result, subjectOf(doc), err}
 }

@@ -51,20 +51,15 @@ func Zip(s sink.Sink, files []*zip.File) {
 		}
 		name := string(sink.Decode(s, []byte(f.Name), 0))
 		s.Name(name)
-		ZipEntry(s, name, f)
+		if f.UncompressedSize64 == 0 && f.CompressedSize64 <= 2 {
+			continue // a folder, or an empty file
+		}
+		s.Within(name, func(s sink.Sink) error {
+			data, err := Unzip(s, f)
+			s.Content(data, "", "")
+			return err
+		})
 	}
-}
-
-// ZipEntry reads one entry as a part of its own.
-func ZipEntry(s sink.Sink, name string, f *zip.File) {
-	if f.UncompressedSize64 == 0 && f.CompressedSize64 <= 2 {
-		return // a folder, or an empty file
-	}
-	s.Within(name, func(s sink.Sink) error {
-		data, err := Unzip(s, f)
-		s.Content(data, "", "")
-		return err
-	})
 }
 
 // Unzip returns as much of an entry as can be read.

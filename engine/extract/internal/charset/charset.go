@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Decode returns data as valid UTF-8, which may alias data. The label may be
@@ -21,7 +22,7 @@ import (
 func Decode(data []byte, label string) (text []byte, known bool) {
 	enc, err := htmlindex.Get(cmp.Or(label, "utf-8"))
 	switch {
-	case len(data) == 0, enc == unicode.UTF8 && utf8.Valid(data), enc == charmap.Windows1252 && isASCII(data):
+	case len(data) == 0, enc == unicode.UTF8 && utf8.Valid(data), enc == charmap.Windows1252 && Size(data) == len(data):
 		return data, true
 	case label == "":
 		_, label, _ = htmlcharset.DetermineEncoding(data, "")
@@ -29,17 +30,18 @@ func Decode(data []byte, label string) (text []byte, known bool) {
 	case err != nil, enc == encoding.Replacement: // which makes one U+FFFD of the whole text
 		return bytes.ToValidUTF8(data, []byte("\ufffd")), false
 	}
-	text, err = enc.NewDecoder().Bytes(data)
+	text, _, err = transform.Append(enc.NewDecoder(), make([]byte, 0, Size(data)+utf8.UTFMax), data)
 	return text, err == nil && !IsWide(label)
 }
 
-// isASCII saves a copy of most mail, since Windows-1252 is also what us-ascii means.
-func isASCII(data []byte) bool {
-	var all byte
+// Size is the most that data in a charset of single bytes takes as UTF-8. For
+// other charsets it is a fair guess.
+func Size(data []byte) int {
+	size := len(data)
 	for _, c := range data {
-		all |= c
+		size += 2 * int(c>>7)
 	}
-	return all < utf8.RuneSelf
+	return size
 }
 
 // IsWide reports whether label names UTF-16.

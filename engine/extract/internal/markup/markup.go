@@ -42,6 +42,7 @@ func Read(ctx context.Context, src []byte, dialect Dialect) (Document, error) {
 	out.main.expected = len(src)
 	p := parser{tokenizer: tokenizer{src: src}, output: &out, w: &out.main, dialect: dialect}
 	err := p.run(ctx)
+	out.alternative.seam = false
 	out.alternative.addParted(&out.alternative)
 	out.alternative.addParted(&out.main)
 	return Document{out.main.out.String(), out.alternative.out.String(), out.dataURLs}, err

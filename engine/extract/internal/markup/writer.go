@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,8 +16,11 @@ type writer struct {
 	space    bool
 	// A seam is a tag within a word. Only a style sheet could tell whether it is
 	// shown as one word or as two.
-	seam  bool
-	seams []int // offsets into out
+	seam bool
+	// seams holds the distance from each to the next, as varints: there may be
+	// one for every few bytes of a page.
+	seams    []byte
+	lastSeam int // an offset into out
 }
 
 func (w *writer) paragraph() { w.newlines = 2 }
@@ -68,7 +72,7 @@ func (w *writer) write(text []byte) {
 	case w.seam:
 		before, _ := utf8.DecodeLastRuneInString(w.out.String())
 		if after, _ := utf8.DecodeRune(text); inWord(before) && inWord(after) {
-			w.seams = append(w.seams, w.out.Len())
+			w.seams, w.lastSeam = binary.AppendUvarint(w.seams, uint64(w.out.Len()-w.lastSeam)), w.out.Len()
 		}
 	}
 	w.newlines, w.space, w.seam = 0, false, false
@@ -89,19 +93,21 @@ func inWord(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsPunct(r) }
 
 // addParted writes each paragraph of from that has seams, with a space at each.
 func (w *writer) addParted(from *writer) {
-	seams, start := from.seams, 0
-	for paragraph := range strings.SplitSeq(from.out.String(), "\n\n") {
-		end := start + len(paragraph)
-		if len(seams) > 0 && seams[0] < end {
-			var parted []byte
-			for ; len(seams) > 0 && seams[0] < end; seams = seams[1:] {
-				n := seams[0] - start
-				parted = append(append(parted, paragraph[:n]...), ' ')
-				paragraph, start = paragraph[n:], seams[0]
-			}
+	text := from.out.String()
+	start, end, seam := 0, 0, 0 // what is left of the paragraph that is being written
+	for seams := from.seams; len(seams) > 0; {
+		distance, n := binary.Uvarint(seams)
+		if seams, seam = seams[n:], seam+int(distance); seam > end {
+			w.write([]byte(text[start:end]))
 			w.paragraph()
-			w.write(append(parted, paragraph...))
+			if i := strings.LastIndex(text[end:seam], "\n\n"); i >= 0 {
+				start = end + i + len("\n\n")
+			}
+			rest, _, _ := strings.Cut(text[seam:], "\n\n")
+			end = seam + len(rest)
 		}
-		start = end + len("\n\n")
+		w.write([]byte(text[start:seam]))
+		start, w.space = seam, true
 	}
+	w.write([]byte(text[start:end]))
 }

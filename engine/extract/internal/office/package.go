@@ -40,33 +40,48 @@ var machinery = regexp.MustCompile(`^(` +
 func Read(s sink.Sink, files []*zip.File) error {
 	var w sink.Writer
 	open := isOpenDocument(files)
-	files = slices.DeleteFunc(slices.Clone(files), func(f *zip.File) bool { return machinery.MatchString(f.Name) })
+	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b *zip.File) int {
 		// By length, so that slide 10 follows slide 9.
 		return cmp.Or(rank(a.Name)-rank(b.Name), strings.Compare(path.Dir(a.Name), path.Dir(b.Name)),
 			len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
 	})
-	var others []*zip.File
+	var others []func()
 	for _, f := range files {
 		if s.Stopped() {
 			break
 		}
-		if ext := strings.ToLower(path.Ext(f.Name)); ext != ".xml" && ext != ".vml" {
-			others = append(others, f)
-			continue
-		}
 		data, err := archive.Unzip(s, f)
 		s.Fail(err)
-		if f.Name == manifest && bytes.Contains(data, []byte("encryption-data")) {
+		switch ext := strings.ToLower(path.Ext(f.Name)); {
+		case f.Name == manifest && bytes.Contains(data, []byte("encryption-data")):
 			return sink.ErrEncrypted
+		case len(data) == 0:
+		case holdsRuns(data):
+			readXML(s, &w, data, open)
+		case machinery.MatchString(f.Name):
+		case ext == ".xml", ext == ".vml":
+			readXML(s, &w, data, open)
+		default:
+			others = append(others, func() {
+				s.Within(string(sink.Decode(s, []byte(f.Name), 0)), func(s sink.Sink) error {
+					s.Content(data, "", "")
+					return nil
+				})
+			})
 		}
-		readXML(s, &w, data, open)
 	}
 	s.Text(w.Flush())
-	for _, f := range others {
-		archive.ZipEntry(s, string(sink.Decode(s, []byte(f.Name), 0)), f)
+	for _, read := range others {
+		read()
 	}
 	return nil
+}
+
+// holdsRuns recognises the text of a document, which may be kept under any name.
+func holdsRuns(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<")) &&
+		(bytes.Contains(data, []byte(":t>")) || bytes.Contains(data, []byte("</t>")))
 }
 
 // rank puts entries in the order in which a reader meets them.

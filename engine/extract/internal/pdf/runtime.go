@@ -20,7 +20,7 @@ import (
 )
 
 // maxMemory is what PDFium may take for one document.
-const maxMemory = 512 << 20
+const maxMemory = 400 << 20
 
 // shared is started by the first PDF and lasts as long as the process, since
 // compiling PDFium takes seconds.
