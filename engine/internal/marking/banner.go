@@ -44,6 +44,7 @@ func (r *Reader) banner(line string, start, end int) bool {
 		} else {
 			r.marks = keep(r.marks, m)
 		}
+		r.found++
 		return true
 	}
 	return false
@@ -52,14 +53,15 @@ func (r *Reader) banner(line string, start, end int) bool {
 // isSetAlone allows stars or brackets on both sides of a text. A bullet makes it
 // a list item, and a full stop or quotation marks the end of a sentence.
 func isSetAlone(text string) bool {
-	text = strings.TrimPrefix(text, "//")
+	text = strings.TrimLeft(strings.TrimPrefix(text, "//"), "# ")
+	text = strings.TrimRight(text, "# ")
 	first, _ := utf8.DecodeRuneInString(text)
 	last, _ := utf8.DecodeLastRuneInString(text)
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	if inWord(first) {
 		return inWord(last) || (last == ')' || last == ']') && strings.ContainsAny(text, "([")
 	}
-	return strings.ContainsRune("*-=_#~[(<{|/!+", first) && strings.ContainsRune("*-=_#~])>}|/!+", last)
+	return strings.ContainsRune("*-=_~[(<{|/!+", first) && strings.ContainsRune("*-=_~])>}|/!+", last)
 }
 
 // isMention reports whether an everyday word is alone on its line only because a

@@ -40,7 +40,7 @@ var caveats = [...]struct {
 	scheme  string
 	limits  bool
 }{
-	{caveat(`//|AND|EU (TOP SECRET|SECRET|CONFIDENTIAL|RESTRICTED)|ATOMAL|BOHEMIA|BALK|SECTION \d+ OF \d+.*`), "", false},
+	{caveat(`//|AND|DRAFT|EU (TOP SECRET|SECRET|CONFIDENTIAL|RESTRICTED)|ATOMAL|BOHEMIA|BALK|SECTION \d+ OF \d+.*`), "", false},
 	{caveat(`FOR PUBLIC RELEASE`), "uk", false},
 	{caveat(`FOR OFFICIAL USE ONLY|FOUO|CUI|SBU|LES|NOFORN|NF|NOCON|ORCON|PROPIN|RELIDO|FED ONLY|FEDCON|DL ONLY|NODIS|EXDIS|LIMDIS|SP \w+`), "us", true},
 	{caveat(`RECIPIENTS ONLY|EMBARGOED|(\w+ ){1,4}?USE ONLY|(UK|FIVE) (\w+ ){0,4}?EYES ONLY|PERSONAL DATA|LEGAL PROFESSIONAL PRIVILEGE|MARKET SENSITIVE|HR MANAGEMENT|LOCSEN`), "uk", true},
@@ -60,7 +60,7 @@ var owner = regexp.MustCompile(`^(?:UK |// (?:[A-Z]{3} |JOINT )?)`)
 // parse reads a text that is a marking and nothing else. It is ordinary if it
 // could as well be a heading or a label on a button.
 func parse(text string) (m Mark, ordinary, ok bool) {
-	words := spell(text)
+	words := strings.TrimPrefix(spell(text), "DRAFT ")
 	// Cables space their letters out: S E C R E T.
 	for _, name := range [...]string{"TOP SECRET", "SECRET", "CONFIDENTIAL"} {
 		spaced := strings.Join(strings.Split(strings.ReplaceAll(name, " ", ""), ""), " ")
@@ -88,8 +88,13 @@ func parseWords(table []level, text, words string) (m Mark, ordinary, ok bool) {
 		m.Scheme, m.Level = "au", "OFFICIAL:Sensitive"
 	}
 	slashed := strings.HasPrefix(rest, "// ")
+	// UNCLASSIFIED//FOUO is known by its second half.
+	if second, _, ok := cutLevel(levels[:], strings.TrimPrefix(rest, "// ")); ok && second.rank > m.Rank {
+		m = second.mark()
+	}
 	// Past "//" come compartments and categories, too many to list.
-	open := slashed && isCapitals(text[strings.Index(text, "//"):])
+	_, controls, _ := strings.Cut(text, "/")
+	open := slashed && isCapitals(controls)
 	for rest != "" {
 		size := 0
 		for _, c := range caveats {

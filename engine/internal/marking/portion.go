@@ -11,7 +11,7 @@ var opening = regexp.MustCompile(`^(?:(¶?\d[\d.]*[.)]?|[A-Za-z][.)]|\(\d+\)|\([
 
 // parsePortion reads what is between a portion mark's brackets.
 func parsePortion(text string) (m Mark, ok bool) {
-	m, _, ok = parseWords(portions[:], text, spell(strings.Replace(text, "/NF", "//NF", 1)))
+	m, _, ok = parseWords(portions[:], text, spell(text))
 	return m, ok && isCapitals(text)
 }
 

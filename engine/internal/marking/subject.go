@@ -54,6 +54,9 @@ func leading(text string, prose bool) (m Mark, ok bool) {
 	text = text[:min(len(text), maxBanner)]
 	for _, at := range slices.Backward(append(separator.FindAllStringIndex(text, 6), []int{len(text)})) {
 		head := text[:at[0]]
+		if prose && head == text {
+			continue
+		}
 		if m, ordinary, ok := parse(head); ok && (!ordinary || !prose && isCapitals(head)) {
 			// OFFICIAL: Sensitive budget figures.
 			if m.Rank != Official || !strings.HasPrefix(spell(text), "OFFICIAL SENSITIVE ") {

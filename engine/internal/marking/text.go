@@ -30,6 +30,10 @@ type Reader struct {
 	// lone holds the banners that are only a level's name, which a guide to the
 	// levels would have too.
 	marks, lone []Mark
+	// found counts both. Once they are full, lines that gave one are not read
+	// again, which makes short work of a table that marks every row.
+	found  int
+	marked map[string]bool
 	// lettered is set once a line may open with a bare portion mark.
 	lettered bool
 }
@@ -47,7 +51,17 @@ func (r *Reader) Trigger(start, end int) {
 	}
 	start = r.done + strings.LastIndexAny(r.text[r.done:start], lineEnds) + 1
 	r.done = lineEnd(r.text, end)
-	r.line(trim(r.text, start, r.done))
+	start, end = trim(r.text, start, r.done)
+	line, before := r.text[start:end], r.found
+	if r.found >= maxMarks && r.marked[line] {
+		return
+	}
+	if r.line(start, end); r.found > before && len(r.marked) < maxMarks {
+		if r.marked == nil {
+			r.marked = make(map[string]bool)
+		}
+		r.marked[line] = true
+	}
 }
 
 // mayMark passes over most triggers: those in running text, and the letters of
@@ -84,7 +98,9 @@ func trim(text string, start, end int) (int, int) {
 var (
 	// Outlook's plain text puts stars round the names of quoted fields.
 	quotedField = regexp.MustCompile(`^\*?([A-Za-z][\w -]{2,30}):\*?\s*`)
-	labelNames  = regexp.MustCompile(`^(?i:(?:(?:security|document|data|information|overall|email) )?classification|(?:protective|security) marking|sensitivity label)$`)
+	// Labelling tools stamp mail with a sentence of this kind.
+	stamp      = regexp.MustCompile(`^(?i:this (?:e-?mail|message|document) (?:is|has been) (?:classified|marked)(?: as)?):? ([^.]+?)(?:\.| by |$)`)
+	labelNames = regexp.MustCompile(`^(?i:(?:(?:security|document|data|information|overall|email) )?classification|(?:protective|security) marking|sensitivity label)$`)
 )
 
 func (r *Reader) line(start, end int) {
@@ -92,9 +108,13 @@ func (r *Reader) line(start, end int) {
 		for _, m := range marks {
 			m.Form, m.Start, m.End = form, start, end
 			r.marks = keep(r.marks, m)
+			r.found++
 		}
 	}
 	line := token.NewPlain(r.text[start:min(end, start+maxLine)]).Text
+	if line == "" {
+		return
+	}
 	if r.isSubject {
 		add("subject", subject(line)...)
 		if end-start > maxLine {
@@ -119,6 +139,12 @@ func (r *Reader) line(start, end int) {
 			return
 		}
 	}
+	if match := stamp.FindStringSubmatch(line); match != nil {
+		if m, ordinary, ok := parse(match[1]); ok && (!ordinary || isCapitals(match[1])) {
+			add("banner", m)
+		}
+		return
+	}
 	// The tag of a quoted subject is often wrapped on to the next line.
 	if i := strings.LastIndexByte(line, '['); i >= 0 && secTag.MatchString(line[i:]) && !strings.Contains(strings.TrimSuffix(line[i:], "]"), "]") {
 		if m, ok := australian(line[i:]); ok && (i == 0 || strings.Contains(r.neighbour(start, -1), "Subject:")) {
@@ -133,7 +159,9 @@ func (r *Reader) line(start, end int) {
 		}
 		r.lettered = r.lettered || opening.MatchString(line)
 	}
-	if !r.banner(line, start, end) && start < maxBanner && strings.Trim(r.text[:start], " \t\r\n\ufeff") == "" {
+	// A marking may lead the first line of a text, or a heading in capitals.
+	first := start < maxBanner && strings.Trim(r.text[:start], " \t\r\n\ufeff") == ""
+	if !r.banner(line, start, end) && (first || isCapitals(line)) && unicode.IsLetter(rune(line[0])) && separator.MatchString(line) {
 		if m, ok := leading(line, true); ok {
 			add("banner", m)
 		}
