@@ -150,8 +150,8 @@ func TestStartUp(t *testing.T) {
 			t.Errorf("%s gave %d", path, status)
 		}
 	}
-	if made, _ := os.ReadDir(filepath.Dir(d.path)); len(made) != 1 {
-		t.Errorf("the daemon made files: %v", made)
+	if made, _ := os.ReadDir(filepath.Dir(d.path)); len(made) != 2 {
+		t.Errorf("the daemon made files outside state_dir: %v", made)
 	}
 }
 

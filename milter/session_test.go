@@ -7,6 +7,7 @@ import (
 	"net/textproto"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	gomilter "github.com/emersion/go-milter"
@@ -217,7 +218,7 @@ func TestSizeLimit(t *testing.T) {
 }
 
 func TestBytesPastTheLimitAreDropped(t *testing.T) {
-	msg := message{raw: new(bytes.Buffer), settings: Settings{Limits: extract.Limits{MessageSize: 100}}}
+	msg := message{raw: new(bytes.Buffer), buffered: new(atomic.Int64), settings: Settings{Limits: extract.Limits{MessageSize: 100}}}
 	for range 100 {
 		msg.addHeader("Name", " value")
 		msg.add(make([]byte, 1000))

@@ -46,6 +46,12 @@ func (c *Client) greet(banner Reply) {
 	c.Command("EHLO client.example.test")
 }
 
+// Close hangs up.
+func (c *Client) Close() {
+	c.Command("QUIT")
+	c.conn.Close()
+}
+
 // Pose makes Postfix see another client, as in "ADDR=192.0.2.7 LOGIN=ann".
 func (c *Client) Pose(attributes string) {
 	c.t.Helper()

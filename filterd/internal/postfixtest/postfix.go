@@ -5,6 +5,7 @@ package postfixtest
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -238,6 +239,26 @@ func (p *Postfix) Held(t testing.TB, queueID string) bool {
 		return held || delivered
 	})
 	return held
+}
+
+// Settled waits until nothing is queued but held mail, and returns the queue
+// ids of that.
+func (p *Postfix) Settled(t testing.TB) (held []string) {
+	t.Helper()
+	list := func(queue string) (names []string) {
+		filepath.WalkDir(p.path("queue", queue), func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				names = append(names, entry.Name())
+			}
+			return nil
+		})
+		return names
+	}
+	// In the order that mail moves, so that none slips past between two looks.
+	await(t, "the queue to empty", func() bool {
+		return len(list("incoming")) == 0 && len(list("active")) == 0 && len(list("deferred")) == 0
+	})
+	return list("hold")
 }
 
 // Release lets held messages go, as an administrator would.
