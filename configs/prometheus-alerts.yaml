@@ -81,6 +81,13 @@ groups:
         annotations:
           summary: "A message has waited {{ $value | humanizeDuration }} for review"
 
+      - alert: FilterdStoreDown
+        expr: filterd_review_store_up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "filterd on {{ $labels.instance }} cannot reach its store, so mail for review is deferred"
+
       - alert: FilterdLogLost
         expr: increase(filterd_log_errors_total[10m]) > 0
         labels: {severity: warning}

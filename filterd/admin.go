@@ -12,7 +12,7 @@ import (
 func (d *daemon) newAdminServer() *http.Server {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
-		if err := d.health(r.Context()); err != nil {
+		if err := d.health(r.Context(), 10*time.Second); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}

@@ -61,7 +61,7 @@ func withTestDefaults(yaml string) string {
 	return yaml
 }
 
-func startDaemonAt(t *testing.T, path string) *daemon {
+func startDaemonAt(t *testing.T, path string, changes ...func(*filterd.Options)) *daemon {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	d := &daemon{t: t, path: path, signals: make(chan os.Signal), cancel: cancel}
@@ -69,10 +69,14 @@ func startDaemonAt(t *testing.T, path string) *daemon {
 	d.wait = sync.OnceValue(func() error { return <-done })
 	go func() {
 		defer close(ready)
-		done <- filterd.Serve(ctx, filterd.Options{
+		options := filterd.Options{
 			ConfigPath: path, Log: d, Reload: d.signals,
 			Ready: func(addrs filterd.Addrs) { ready <- addrs },
-		})
+		}
+		for _, change := range changes {
+			change(&options)
+		}
+		done <- filterd.Serve(ctx, options)
 	}()
 	t.Cleanup(func() {
 		if err := d.stop(); err != nil {

@@ -12,20 +12,18 @@ import (
 	"filterd/engine"
 )
 
-// healthPatience is long enough that a daemon which is merely busy passes.
-const healthPatience = 10 * time.Second
-
 // health returns a fault that stops the daemon working and that a restart may
-// cure. Overload, refused files and a store that is away are not such faults.
-func (d *daemon) health(ctx context.Context) error {
+// cure. Overload, refused files and a store that is away are not such faults,
+// so patience must be long enough for a daemon that is merely busy.
+func (d *daemon) health(ctx context.Context, patience time.Duration) error {
 	if d.draining.Load() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, healthPatience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
 	current := d.current.Load()
-	if d.output.stalled() > healthPatience {
+	if d.output.stalled() > patience {
 		return errors.New("nothing is reading the log, so decisions wait to be written")
 	}
 	if stuck := d.mail.Load().Abandoned; stuck >= int64(current.config.Milter.MaxScans) {

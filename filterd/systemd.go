@@ -42,7 +42,7 @@ func (d *daemon) feedWatchdog(ctx context.Context, period time.Duration) {
 			return
 		case <-tick.C:
 		}
-		if err := d.health(ctx); err == nil {
+		if err := d.health(ctx, period/4); err == nil {
 			d.notify(systemd.SdNotifyWatchdog, d.status())
 		} else if ctx.Err() == nil {
 			// The notice goes first, as the log may be what is stuck.

@@ -11,6 +11,10 @@ import (
 // footprint is what the daemon holds when it is idle.
 type footprint struct{ goroutines, descriptors, heapGoalMB, residentMB float64 }
 
+func (f footprint) String() string {
+	return fmt.Sprintf("%.0f goroutines, %.0f descriptors, a heap goal of %.0f MB, %.0f MB resident", f.goroutines, f.descriptors, f.heapGoalMB, f.residentMB)
+}
+
 func (d *daemon) footprint() footprint {
 	return footprint{
 		goroutines: d.metric("go_goroutines"), descriptors: d.metric("process_open_fds"),
@@ -31,6 +35,7 @@ func TestSoak(t *testing.T) {
 	settings, err := os.ReadFile(d.path("filterd.yaml"))
 	must(t, err)
 
+	t.Logf("at first: %v", idle)
 	var first footprint
 	for round := int64(1); round <= rounds; round++ {
 		sent, _ := crowd(t, 4, func() bool { return mail.begun.Load() < round*messages && mail.send() })
@@ -53,14 +58,14 @@ func TestSoak(t *testing.T) {
 			now = d.footprint()
 			return now.goroutines <= idle.goroutines+8 && now.descriptors <= idle.descriptors+16
 		})
-		t.Logf("after %d messages and %d requests: %+.0f", mail.begun.Load(), web.begun.Load(), now)
+		t.Logf("after %d messages and %d requests: %v", mail.begun.Load(), web.begun.Load(), now)
 		if buffered := d.metric("milter_buffered_bytes"); buffered != 0 {
 			t.Errorf("%v bytes of the budget were never given back", buffered)
 		}
 		if round == 1 {
 			first = now
 		} else if now.heapGoalMB > 1.5*first.heapGoalMB || now.residentMB > 1.5*first.residentMB {
-			t.Errorf("memory grew from %+.0f", first)
+			t.Errorf("memory grew from %v", first)
 		}
 	}
 	mail.account(d)
