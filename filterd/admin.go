@@ -26,6 +26,7 @@ func (d *daemon) newAdminServer() *http.Server {
 		io.WriteString(w, "ready\n")
 	})
 	mux.Handle("GET /metrics", promhttp.HandlerFor(d.metrics.registry, promhttp.HandlerOpts{}))
+	mux.Handle("/", d.newConsole())
 	return &http.Server{
 		Handler:      mux,
 		ReadTimeout:  10 * time.Second,

@@ -129,7 +129,7 @@ func Serve(ctx context.Context, options Options) error {
 	start("milter", d.mail, listeners.milter)
 	web := d.startWeb(start, listeners)
 	admin := d.newAdminServer()
-	start("admin", admin, listeners.admin)
+	start("admin", admin, d.secureAdmin(listeners.admin))
 
 	r := &reloader{daemon: d, loader: l, writer: writer, modelsDir: snapshot.config.ModelsDir, seen: stamps, good: stamps[l.path]}
 	group.Go(func() error {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"crypto/sha256"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -84,6 +85,10 @@ func (c *Config) prepareDesk() error {
 	}
 	refuse((a.TLS.Cert == "") != (a.TLS.Key == ""), "admin.tls", "needs both cert and key; name the two PEM files")
 	refuse(a.IdentityHeader != "" && len(a.TrustedProxies) == 0, "admin.identity_header", "anyone could send this header; list your reverse proxy in admin.trusted_proxies")
+	if a.TLS.Cert != "" && a.TLS.Key != "" {
+		_, err := tls.LoadX509KeyPair(a.TLS.Cert, a.TLS.Key)
+		refuse(err != nil, "admin.tls", "%v; name a PEM certificate and its key that this user can read", err)
+	}
 	for i := range a.Users {
 		user, key := &a.Users[i], fmt.Sprintf("admin.users[%d].", i)
 		user.Name, user.PasswordHash = strings.TrimSpace(user.Name), strings.TrimSpace(user.PasswordHash)

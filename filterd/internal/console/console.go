@@ -1,0 +1,200 @@
+// Package console serves the pages on which people review mail and tune
+// thresholds. Everything from mail or the web passes through html/template, and
+// so stays text.
+package console
+
+import (
+	"embed"
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"filterd/engine"
+	"filterd/filterd/internal/config"
+	"filterd/filterd/internal/review"
+	"filterd/filterd/internal/store"
+)
+
+// Running is what the daemon is doing now. A request sees one from start to end.
+type Running struct {
+	*review.Desk
+	Categories []engine.Category
+	// Summary describes the configuration, as `filterd check` does.
+	Summary func() string
+	// ReloadFault says why the files on disk are refused, while they are.
+	ReloadFault string
+}
+
+type console struct {
+	current  func() Running
+	log      *slog.Logger
+	pages    map[string]*template.Template
+	attempts attempts
+}
+
+//go:embed pages static
+var files embed.FS
+
+const (
+	maxForm  = 2 << 20
+	pageSize = 50
+)
+
+// New returns the console's handler.
+func New(current func() Running, log *slog.Logger) http.Handler {
+	c := &console{current: current, log: log, pages: parsePages()}
+	mux := http.NewServeMux()
+	for pattern, serve := range map[string]func(*visit) error{
+		"GET /{$}":                (*visit).queue,
+		"GET /mail/{id}":          (*visit).message,
+		"GET /mail/{id}/text":     (*visit).wholeText,
+		"GET /mail/{id}/original": (*visit).original,
+		"POST /mail/{id}/preview": (*visit).preview,
+		"POST /mail/{id}/decide":  (*visit).decide,
+		"GET /decisions":          (*visit).decisions,
+		"GET /try":                (*visit).try,
+		"POST /try":               (*visit).try,
+		"POST /sign-out":          (*visit).signOut,
+		"/":                       func(*visit) error { return refusal{http.StatusNotFound, "There is no such page."} },
+	} {
+		mux.Handle(pattern, c.handler(config.RoleReviewer, serve))
+	}
+	for pattern, serve := range map[string]func(*visit) error{
+		"GET /tuning":       (*visit).tuning,
+		"GET /status":       (*visit).status,
+		"GET /audit":        (*visit).audit,
+		"GET /corpus.jsonl": (*visit).export,
+	} {
+		mux.Handle(pattern, c.handler(config.RoleAdmin, serve))
+	}
+	mux.Handle("GET /sign-in", c.handler("", (*visit).signInForm))
+	mux.Handle("POST /sign-in", c.handler("", (*visit).signIn))
+	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+
+	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxForm))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		guarded.ServeHTTP(w, r)
+	})
+}
+
+// visit is one request.
+type visit struct {
+	*console
+	Running
+	w http.ResponseWriter
+	r *http.Request
+	// user is zero until someone is known.
+	user   config.User
+	client string
+}
+
+// refusal is an error that is the visitor's to mend.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+// handler serves a page to those with the role, or to all if that is empty.
+func (c *console) handler(role string, serve func(*visit) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{console: c, Running: c.current(), w: w, r: r}
+		v.client = v.clientAddress()
+		if err := v.serve(role, serve); err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+func (v *visit) serve(role string, serve func(*visit) error) error {
+	if len(v.Config.Admin.Users) == 0 {
+		return v.render(http.StatusOK, "setup", "Set up the console", nil)
+	}
+	if err := v.r.ParseForm(); err != nil {
+		if _, large := errors.AsType[*http.MaxBytesError](err); large {
+			return refusal{http.StatusRequestEntityTooLarge, "The form is over 2 MB. Use filterd scan for a text of that size."}
+		}
+		return refusal{http.StatusBadRequest, "The form or the address is malformed."}
+	}
+	if role == "" {
+		return serve(v)
+	}
+	if err := v.identify(); err != nil {
+		return err
+	}
+	switch {
+	case v.user.Name == "" && v.r.Method == http.MethodGet && v.r.URL.Path != "/":
+		return v.redirect("/sign-in?next=" + url.QueryEscape(v.r.URL.RequestURI()))
+	case v.user.Name == "":
+		return v.redirect("/sign-in")
+	case role == config.RoleAdmin && v.user.Role != role:
+		return refusal{http.StatusForbidden, "This page is for admins."}
+	}
+	return serve(v)
+}
+
+func (v *visit) fail(err error) {
+	refused, ok := errors.AsType[refusal](err)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		refused = refusal{http.StatusNotFound, "There is no such message. Decided mail is purged after a time."}
+	case !ok:
+		if v.r.Context().Err() == nil {
+			v.log.Warn("the console cannot serve a page", "page", v.r.Pattern, "error", err)
+		}
+		refused = refusal{http.StatusServiceUnavailable, "The store did not answer. The daemon's log says why."}
+	}
+	v.render(refused.status, "error", http.StatusText(refused.status), refused.text)
+}
+
+func (v *visit) redirect(to string) error {
+	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	return nil
+}
+
+func (v *visit) person() review.Person { return review.Person{Name: v.user.Name, Client: v.client} }
+
+// record comes before anything is shown, so that nothing is seen off the record.
+func (v *visit) record(action, mailID, detail string) error {
+	return v.Store.Audit(v.r.Context(), v.person().Event(action, mailID, detail))
+}
+
+// pager is a place in a long list.
+type pager struct {
+	Offset         int
+	Previous, Next string
+}
+
+func (v *visit) pager() pager {
+	page, _ := strconv.Atoi(v.r.FormValue("page"))
+	page = min(max(page, 1), 1<<20)
+	p := pager{Offset: (page - 1) * pageSize}
+	link := func(page int) string {
+		query := v.r.URL.Query()
+		query.Del("done")
+		query.Set("page", strconv.Itoa(page))
+		return "?" + query.Encode()
+	}
+	if p.Next = link(page + 1); page > 1 {
+		p.Previous = link(page - 1)
+	}
+	return p
+}
+
+// onePage takes rows fetched with a limit of pageSize+1.
+func onePage[T any](p *pager, rows []T) []T {
+	if len(rows) <= pageSize {
+		p.Next = ""
+		return rows
+	}
+	return rows[:pageSize]
+}

@@ -1,0 +1,152 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"filterd/engine/extract"
+	"filterd/filterd/internal/redact"
+	"filterd/filterd/internal/review"
+	"filterd/filterd/internal/store"
+)
+
+// open reads the message in the address, on the record.
+func (v *visit) open(action string) (*review.Case, error) {
+	c, err := v.Open(v.r.Context(), v.r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return c, v.record(action, c.ID, "")
+}
+
+func (v *visit) message() error { return v.showMessage(http.StatusOK, "") }
+
+// showMessage keeps what was entered, if it is shown again after a fault.
+func (v *visit) showMessage(status int, fault string) error {
+	c, err := v.open("viewed message")
+	if err != nil {
+		return err
+	}
+	trail, err := v.Store.Trail(v.r.Context(), c.ID)
+	if err != nil {
+		return err
+	}
+	judged, err := v.judged(c.Document, c.Result)
+	if err != nil {
+		return err
+	}
+	choice, chosen := v.choice(), map[int]bool{}
+	redacting := v.r.PostFormValue("redacting") != ""
+	for n := range len(c.Passages) {
+		chosen[n+1] = !redacting || slices.Contains(choice.Passages, n+1)
+	}
+	removed := map[int]bool{}
+	for _, n := range choice.Attachments {
+		removed[n] = true
+	}
+	return v.render(status, "message", cmp.Or(c.Subject, "(no subject)"), map[string]any{
+		"Case": c, "Judged": judged, "Attachments": redact.Attachments(c.Raw), "Trail": trail, "Fault": fault,
+		"Waiting": c.State == store.Waiting, "Busy": c.ClaimedUntil.After(time.Now()), "CanReturn": v.CanWriteTo(c.Sender),
+		"Chosen": chosen, "Removed": removed, "Texts": v.r.PostFormValue("texts"), "Note": v.r.PostFormValue("note"),
+	})
+}
+
+func (v *visit) choice() review.Choice {
+	numbers := func(key string) (list []int) {
+		for _, value := range v.r.PostForm[key] {
+			n, _ := strconv.Atoi(value) // 0 is refused later
+			list = append(list, n)
+		}
+		return list
+	}
+	return review.Choice{Passages: numbers("passage"), Attachments: numbers("attachment"), Texts: strings.Split(v.r.PostFormValue("texts"), "\n")}
+}
+
+func (v *visit) preview() error {
+	if v.r.PostFormValue("back") != "" {
+		return v.message()
+	}
+	c, err := v.open("previewed redaction")
+	if err != nil {
+		return err
+	}
+	choice := v.choice()
+	preview, err := v.Redact(v.r.Context(), c, choice)
+	if err != nil {
+		return v.showMessage(http.StatusUnprocessableEntity, sentence(err.Error()))
+	}
+	judged, err := v.judged(preview.Document, preview.Scan)
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "preview", "Redaction preview", map[string]any{
+		"Case": c, "Judged": judged, "Attachments": preview.Attachments, "Choice": choice, "Texts": v.r.PostFormValue("texts"),
+	})
+}
+
+func (v *visit) decide() error {
+	c, err := v.Open(v.r.Context(), v.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(review.SendTimeout + time.Minute))
+	warning, err := v.Decide(v.r.Context(), v.person(), c, review.Order{
+		State: store.State(v.r.PostFormValue("state")), Choice: v.choice(),
+		Note: strings.ReplaceAll(v.r.PostFormValue("note"), "\r\n", "\n"), Contrary: v.r.PostFormValue("contrary") != "",
+	})
+	switch {
+	case err != nil:
+		return v.showMessage(http.StatusConflict, sentence(err.Error()))
+	case warning != "":
+		return v.showMessage(http.StatusOK, sentence(warning))
+	}
+	return v.redirect("/?done=" + c.ID)
+}
+
+func (v *visit) wholeText() error {
+	c, err := v.open("viewed whole text")
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	for _, part := range c.Document.Parts {
+		fmt.Fprintf(v.w, "==== %s ====\n%s\n\n", part.Name, part.Text)
+	}
+	return nil
+}
+
+func (v *visit) original() error {
+	c, err := v.open("downloaded original")
+	if err != nil {
+		return err
+	}
+	v.download(c.ID + ".eml")
+	v.w.Write(c.Raw)
+	return nil
+}
+
+func (v *visit) try() error {
+	// Browsers send CRLF, which would only shift the offsets.
+	text := strings.ReplaceAll(v.r.PostFormValue("text"), "\r\n", "\n")
+	content, action := map[string]any{"Text": text}, "viewed try"
+	if strings.TrimSpace(text) != "" {
+		action = "tried a text"
+		document := extract.File(v.r.Context(), "", []byte(text), extract.Limits(v.Config.Limits))
+		result, err := v.Engine.Scan(v.r.Context(), document)
+		if err != nil {
+			return err
+		}
+		if content["Judged"], err = v.judged(document, result); err != nil {
+			return err
+		}
+	}
+	if err := v.record(action, "", ""); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "try", "Try a text", content)
+}

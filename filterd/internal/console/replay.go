@@ -1,0 +1,98 @@
+package console
+
+import (
+	"filterd/engine"
+	"filterd/filterd/internal/store"
+)
+
+// knob is a threshold that can be tried.
+type knob struct {
+	Key, Help string
+	// Light is set if it applies to the light score.
+	Light bool
+	// Level is the mildest verdict that counts as stopped.
+	Level engine.Verdict
+}
+
+func knobs() []knob {
+	return []knob{
+		{"flag_at", "A heavy score from here up is flagged.", false, engine.Flagged},
+		{"unsure_at", "A heavy score from here up is at least unsure.", false, engine.Unsure},
+		{"escalate_at", "A light score below this is clean, and the heavy stage never sees the text.", true, engine.Flagged},
+		{"certain_at", "A light score from here up is flagged without the heavy stage.", true, engine.Flagged},
+	}
+}
+
+// pair returns the knob's threshold, and the two that must stay in order.
+func (k knob) pair(t *engine.Thresholds) (own, low, high *float64) {
+	switch k.Key {
+	case "escalate_at":
+		return &t.EscalateAt, &t.EscalateAt, &t.CertainAt
+	case "certain_at":
+		return &t.CertainAt, &t.EscalateAt, &t.CertainAt
+	case "unsure_at":
+		return &t.UnsureAt, &t.UnsureAt, &t.FlagAt
+	}
+	return &t.FlagAt, &t.UnsureAt, &t.FlagAt
+}
+
+func (k knob) get(t engine.Thresholds) float64 {
+	own, _, _ := k.pair(&t)
+	return *own
+}
+
+// set pushes the other threshold of the pair along if it is in the way.
+func (k knob) set(t engine.Thresholds, value float64) engine.Thresholds {
+	own, low, high := k.pair(&t)
+	if *own = value; *low > *high {
+		*low, *high = value, value
+	}
+	return t
+}
+
+// replay returns the verdict that other thresholds would have given. It is not
+// known if they would send to the heavy stage a text that never went there.
+func replay(s store.Score, t engine.Thresholds) (verdict engine.Verdict, known bool) {
+	switch {
+	case s.Score == 1, s.Light >= t.CertainAt: // only a phrase or a pattern scores 1
+		return engine.Flagged, true
+	case s.Light < t.EscalateAt:
+		return engine.Clean, true
+	case s.Stage == engine.Light:
+		// A model that is only a list of markers calls these unsure.
+		return s.Verdict, s.Verdict == engine.Unsure
+	case s.Score >= t.FlagAt:
+		return engine.Flagged, true
+	case s.Score >= t.UnsureAt:
+		return engine.Unsure, true
+	}
+	return engine.Clean, true
+}
+
+// tally is what a threshold would have done to a set of scores.
+type tally struct {
+	Stopped int `json:"stopped"`
+	// More and Fewer compare it with the running threshold.
+	More    int `json:"more"`
+	Fewer   int `json:"fewer"`
+	Unknown int `json:"unknown"`
+}
+
+func (k knob) tally(scores []store.Score, running, tried engine.Thresholds) (t tally) {
+	for _, s := range scores {
+		before, _ := replay(s, running)
+		after, known := replay(s, tried)
+		was, is := before.AtLeast(k.Level), after.AtLeast(k.Level)
+		switch {
+		case !known:
+			t.Unknown++
+		case is:
+			if t.Stopped++; !was {
+				t.More++
+			}
+		case was:
+			t.Fewer++
+		}
+	}
+	return t
+}

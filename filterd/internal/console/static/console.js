@@ -1,0 +1,44 @@
+// Every page works without this file. It adds keys, and makes the slider live.
+"use strict";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
+  const rows = all("a.row");
+  const at = rows.indexOf(document.activeElement);
+  const target = { "/": all("input[type=search]")[0], j: rows[at + 1], k: rows[at - 1] }[event.key];
+  if (target) {
+    event.preventDefault();
+    target.focus();
+  }
+});
+
+for (const button of all("#add-selection")) {
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const texts = button.form.elements.texts;
+    const selected = String(getSelection()).replace(/\s+/g, " ").trim();
+    if (selected) texts.value = (texts.value.trim() + "\n" + selected).trim();
+  });
+}
+
+for (const form of all("#tuning")) {
+  const steps = JSON.parse(form.dataset.steps);
+  const slider = form.elements.step;
+  const show = () => {
+    const step = steps[slider.value];
+    const value = String(Number(step.value.toPrecision(4)));
+    const x = step.value * 700;
+    slider.setAttribute("aria-valuetext", `${value}: ${step.mail.stopped} messages, ${step.web.stopped} pages`);
+    for (const label of all("[data-show=value]")) label.textContent = value;
+    for (const cell of all("[data-count]")) {
+      cell.textContent = step[cell.parentElement.dataset.tally][cell.dataset.count].toLocaleString("en");
+    }
+    document.getElementById("lines").textContent = step.lines;
+    document.getElementById("tried").setAttribute("d", `M${x} -14V128`);
+    document.getElementById("beyond").setAttribute("x", x);
+  };
+  slider.addEventListener("input", show);
+  show();
+}

@@ -1,0 +1,167 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"filterd/engine"
+	"filterd/filterd/internal/store"
+)
+
+const (
+	// maxSamples bounds the decisions that the page replays.
+	maxSamples = 50000
+	bins       = 50
+)
+
+// evidence is the scores that the running model gave in one category.
+type evidence struct {
+	Mail, Web []store.Score
+	// Upheld and FalseAlarms are those that a reviewer decided on.
+	Upheld, FalseAlarms []store.Score
+	Since               time.Time
+	// OtherModels counts the scores that were left out.
+	OtherModels int
+}
+
+// step is a place on the slider. The page gets them all, so that moving it asks
+// nothing of the server.
+type step struct {
+	Value       float64 `json:"value"`
+	Lines       string  `json:"lines"`
+	Mail        tally   `json:"mail"`
+	Web         tally   `json:"web"`
+	Upheld      tally   `json:"upheld"`
+	FalseAlarms tally   `json:"false"`
+}
+
+// versions returns, by category, the version that findings carry.
+func (v *visit) versions() (map[string]string, error) {
+	result, err := v.Engine.Scan(v.r.Context(), engine.Document{})
+	versions := map[string]string{}
+	for name, finding := range result.Categories {
+		versions[name] = finding.Model
+	}
+	return versions, err
+}
+
+func (v *visit) tuning() error {
+	var names []string
+	for _, category := range v.Categories {
+		if category.Model != nil {
+			names = append(names, category.Name)
+		}
+	}
+	category, ok := v.modelled(cmp.Or(v.r.FormValue("category"), cmp.Or(names...)))
+	if !ok {
+		return refusal{http.StatusNotFound, "Only an enabled category with a model has thresholds to tune."}
+	}
+	all := knobs()
+	k := all[max(0, slices.IndexFunc(all, func(k knob) bool { return k.Key == v.r.FormValue("threshold") }))]
+	if err := v.record("viewed tuning", "", category.Name); err != nil {
+		return err
+	}
+	e, err := v.evidence(category.Name)
+	if err != nil {
+		return err
+	}
+	running := k.get(category.Thresholds)
+	steps := k.steps(category, e)
+	at := slices.IndexFunc(steps, func(s step) bool { return s.Value == running })
+	if n, err := strconv.Atoi(v.r.FormValue("step")); err == nil && n >= 0 && n < len(steps) {
+		at = n
+	}
+	table, err := json.Marshal(steps)
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "tuning", "Tuning", map[string]any{
+		"Names": names, "Category": category.Name, "Knobs": all, "Knob": k, "Evidence": e, "Variants": len(category.Variants) > 0,
+		"Running": running, "RunningX": tenths(running * plotWidth), "Steps": string(table), "Last": len(steps) - 1,
+		"At": at, "Step": steps[at], "StepX": tenths(steps[at].Value * plotWidth),
+		"Histogram": k.histogram(slices.Concat(e.Mail, e.Web)), "Upheld": k.histogram(e.Upheld), "FalseAlarms": k.histogram(e.FalseAlarms),
+	})
+}
+
+func (v *visit) evidence(category string) (e evidence, err error) {
+	versions, err := v.versions()
+	if err != nil {
+		return e, err
+	}
+	samples, err := v.Store.Samples(v.r.Context(), category, maxSamples)
+	if err != nil {
+		return e, err
+	}
+	for _, s := range samples {
+		switch {
+		case s.Model != versions[category]:
+			e.OtherModels++
+		case s.Service == "mail":
+			e.Mail, e.Since = append(e.Mail, s.Score), s.At
+		default:
+			e.Web, e.Since = append(e.Web, s.Score), s.At
+		}
+	}
+	decided, _, err := v.Store.List(v.r.Context(), store.Query{Decided: true, Limit: maxSamples / 10})
+	for _, m := range decided {
+		upheld, judged := m.Upheld[category]
+		if score := m.Scores[category]; !judged || score.Model != versions[category] {
+			continue
+		} else if upheld {
+			e.Upheld = append(e.Upheld, score)
+		} else {
+			e.FalseAlarms = append(e.FalseAlarms, score)
+		}
+	}
+	return e, err
+}
+
+func (k knob) steps(category engine.Category, e evidence) []step {
+	running := category.Thresholds
+	values := []float64{k.get(running)}
+	for i := range 201 {
+		values = append(values, float64(i)/200)
+	}
+	slices.Sort(values)
+	var steps []step
+	for _, value := range slices.Compact(values) {
+		tried := k.set(running, value)
+		lines := "categories:\n  " + category.Name + ":\n"
+		for _, other := range knobs() {
+			if other == k || other.get(tried) != other.get(running) {
+				lines += fmt.Sprintf("    %s: %v\n", other.Key, other.get(tried))
+			}
+		}
+		steps = append(steps, step{value, lines,
+			k.tally(e.Mail, running, tried), k.tally(e.Web, running, tried), k.tally(e.Upheld, running, tried), k.tally(e.FalseAlarms, running, tried)})
+	}
+	return steps
+}
+
+// histogram has a logarithmic height, as nearly all traffic scores next to nothing.
+func (k knob) histogram(scores []store.Score) []bar {
+	var counts [bins]int
+	for _, s := range scores {
+		score := s.Score
+		if k.Light {
+			score = s.Light
+		}
+		counts[min(max(int(score*bins), 0), bins-1)]++
+	}
+	var bars []bar
+	for i, count := range counts {
+		if count > 0 {
+			from, to := float64(i)/bins, float64(i+1)/bins
+			b := newBar(from, to-0.002, math.Log1p(float64(count))/math.Log1p(float64(slices.Max(counts[:]))))
+			b.Number, b.Title = count, fmt.Sprintf("%d from %.2f to %.2f", count, from, to)
+			bars = append(bars, b)
+		}
+	}
+	return bars
+}
