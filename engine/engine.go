@@ -96,6 +96,15 @@ func New(categories []Category) (*Engine, error) {
 	return e, nil
 }
 
+// Categories returns the categories that the engine was made with.
+func (e *Engine) Categories() []Category {
+	categories := make([]Category, len(e.detectors))
+	for i, d := range e.detectors {
+		categories[i] = d.Category
+	}
+	return categories
+}
+
 func newDetector(category Category) (detector, error) {
 	d := detector{Category: category}
 	for i, phrase := range d.Phrases {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 // Model is a trained detector for one category. It is immutable.
 type Model struct {
 	file    *model.Model
+	data    []byte
 	version string
 	weights []float32
 	scorer  *heavy.Scorer
@@ -39,11 +41,14 @@ func ParseModel(data []byte) (*Model, error) {
 	if l := cmp.Or(file.Language, language.English); l != language.English && l != language.Italian {
 		return nil, fmt.Errorf("model is for the language %q, and this filterd knows en and it; upgrade filterd", l)
 	}
-	return &Model{file, version, file.MarkerWeights(), heavy.NewScorer(file)}, nil
+	return &Model{file, bytes.Clone(data), version, file.MarkerWeights(), heavy.NewScorer(file)}, nil
 }
 
 // Version identifies the model's file by its checksum.
 func (m *Model) Version() string { return m.version }
+
+// Bytes returns a copy of the model's file.
+func (m *Model) Bytes() []byte { return bytes.Clone(m.data) }
 
 // Category returns the label that the model was trained for.
 func (m *Model) Category() string { return m.file.Category }

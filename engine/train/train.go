@@ -18,6 +18,8 @@ import (
 // Options say what to learn, and from what. Files are corpora unless noted.
 type Options struct {
 	Category string
+	// Language is "en", which "" also means, or "it".
+	Language string
 	// Corpora hold the examples, for and against.
 	Corpora []string
 	// Benign is ordinary text that must pass. It is learned from, and sets the

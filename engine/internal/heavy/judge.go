@@ -93,7 +93,7 @@ func (w *Scratch) offsets(marked []bool) [][2]int {
 
 func (s *Scorer) terms(w *Scratch, p Passage) []string {
 	const most = 6
-	weights, symbols := s.model.Passage.Weights, int32(s.model.Vocabulary.Symbols())
+	weights := s.model.Passage.Weights
 	indexes := slices.Clone(w.weighted[w.bounds[p.First]:w.bounds[p.End]])
 	slices.SortFunc(indexes, func(a, b int32) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
 
@@ -103,14 +103,19 @@ func (s *Scorer) terms(w *Scratch, p Passage) []string {
 		if len(terms) == most || weights[index] <= max(0, weights[indexes[0]]/3) {
 			break
 		}
-		if index < symbols {
-			terms = append(terms, s.Name(index))
-		} else {
-			pair := s.model.Passage.Pairs[index-symbols]
-			terms = append(terms, s.Name(pair[0])+" "+s.Name(pair[1]))
-		}
+		terms = append(terms, s.FeatureName(index))
 	}
 	return terms
+}
+
+// FeatureName spells out what a weight of the passage model belongs to.
+func (s *Scorer) FeatureName(index int32) string {
+	symbols := int32(s.model.Vocabulary.Symbols())
+	if index < symbols {
+		return s.Name(index)
+	}
+	pair := s.model.Passage.Pairs[index-symbols]
+	return s.Name(pair[0]) + " " + s.Name(pair[1])
 }
 
 // SentenceScores is how one sentence fares.
