@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -19,6 +20,9 @@ type Options struct {
 	L2 float64
 	// Iterations is the most that are run. Training ends sooner if it converges.
 	Iterations int
+	// Rescale has the optimiser move a rare feature's weight in longer steps than
+	// a common one's. The optimum is the same, but is reached far sooner.
+	Rescale bool
 	// Progress, unless nil, is called after each iteration.
 	Progress func()
 }
@@ -34,14 +38,15 @@ func Train(ctx context.Context, sequences []Sequence, o Options) (*Model, error)
 		Converger: &optimize.FunctionConverge{Absolute: 1e-9, Relative: 1e-9, Iterations: 5},
 		progress:  o.Progress,
 	}
+	scales, weights := scalesOf(sequences, o), make([]float64, len(obj.gradient))
 	problem := optimize.Problem{
 		Func: func(x []float64) float64 {
-			obj.evaluate(ctx, x)
+			obj.evaluate(ctx, floats.MulTo(weights, x, scales))
 			return obj.loss
 		},
 		Grad: func(gradient, x []float64) {
-			obj.evaluate(ctx, x)
-			copy(gradient, obj.gradient)
+			obj.evaluate(ctx, floats.MulTo(weights, x, scales))
+			floats.MulTo(gradient, obj.gradient, scales)
 		},
 		Status: func() (optimize.Status, error) {
 			return optimize.NotTerminated, cmp.Or(ctx.Err(), watch.evaluated())
@@ -59,7 +64,32 @@ func Train(ctx context.Context, sequences []Sequence, o Options) (*Model, error)
 	if err != nil && !watch.nearOptimum() {
 		return nil, fmt.Errorf("cannot train the CRF: stalled far from the optimum, so raise L2 from %v: %w", o.L2, err)
 	}
-	return modelOf(result.X, o.Labels), nil
+	return modelOf(floats.MulTo(weights, result.X, scales), o.Labels), nil
+}
+
+// scalesOf returns what the optimiser's variables are multiplied by to give the
+// weights. The loss curves along a weight roughly as often as its feature occurs.
+func scalesOf(sequences []Sequence, o Options) []float64 {
+	scales := slices.Repeat([]float64{1}, (o.Features+o.Labels+2)*o.Labels)
+	if !o.Rescale {
+		return scales
+	}
+	// Each row is a feature, a label to move from, the start or the end.
+	uses := make([]float64, o.Features+o.Labels+2)
+	for _, s := range sequences {
+		for _, f := range s.Features {
+			uses[f]++
+		}
+		for _, label := range s.Labels {
+			// Labels seldom change, so few transitions are ever in doubt.
+			uses[o.Features+int(label)] += 0.01
+		}
+	}
+	uses[len(uses)-2], uses[len(uses)-1] = float64(len(sequences)), float64(len(sequences))
+	for i := range scales {
+		scales[i] = 1 / math.Sqrt(1+2*o.L2+0.1*uses[i/o.Labels])
+	}
+	return scales
 }
 
 func modelOf(x []float64, labels int) *Model {

@@ -249,3 +249,23 @@ func BenchmarkTrain(b *testing.B) {
 	}
 	b.ReportMetric(float64(iterations)/float64(b.N), "iterations")
 }
+
+func TestRescalingReachesTheSameOptimumSooner(t *testing.T) {
+	sequences, o := smallProblem(rand.New(rand.NewPCG(1, 2)), 3)
+	plain := vector(train(t, sequences, o))
+	o.Rescale = true
+	if rescaled := vector(train(t, sequences, o)); !slices.EqualFunc(plain, rescaled, within(1e-3)) {
+		t.Errorf("the weights are %v, and rescaled %v", plain, rescaled)
+	}
+
+	sequences = corpus(rand.New(rand.NewPCG(1, 2)), 40, 100, 2000)
+	loss := func(rescale bool) float64 {
+		o := Options{Labels: 2, Features: 2000, L2: 1, Iterations: 15, Rescale: rescale}
+		obj := newObjective(sequences, o)
+		obj.evaluate(t.Context(), vector(train(t, sequences, o)))
+		return obj.loss
+	}
+	if plain, rescaled := loss(false), loss(true); rescaled >= plain {
+		t.Errorf("the loss is %v, and rescaled %v", plain, rescaled)
+	}
+}

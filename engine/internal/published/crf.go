@@ -128,7 +128,7 @@ func fitChain(ctx context.Context, name string, texts []*Text, o Options, penalt
 	}
 	c.grams = loaded(texts)
 	var err error
-	c.model, err = crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: len(c.ids), L2: penalty, Iterations: 80})
+	c.model, err = crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: len(c.ids), L2: penalty, Iterations: 80, Rescale: true})
 	return c, err
 }
 
