@@ -24,8 +24,8 @@ type Diffusion struct {
 	Mu, T float64
 }
 
-// Predicted is the D that would follow from the gaps alone. It is NaN for a Mu
-// of 2 or less, where gaps have no mean and the method predicts nothing.
+// Predicted is the D that independent gaps would give in the limit of long runs.
+// It is NaN for a Mu of 2 or less, where gaps have no mean.
 func (d Diffusion) Predicted() float64 {
 	if d.Mu <= 2 {
 		return math.NaN()
@@ -40,7 +40,8 @@ func Diffuse(marks []bool) (Diffusion, error) {
 	for i, mark := range marks {
 		if mark {
 			if last >= 0 {
-				gaps = append(gaps, float64(i-last))
+				// The law is continuous, and a gap of n words stands for n-1 to n.
+				gaps = append(gaps, float64(i-last)-0.5)
 			}
 			d.Markers, last = d.Markers+1, i
 		}
