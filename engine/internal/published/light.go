@@ -108,11 +108,12 @@ func (l *Language) trainLight(texts []*Text, o Options) *light {
 	return f
 }
 
-// surePoint returns the least score from which 19 in 20 documents are positive.
+// surePoint returns the least score that would give a precision of 0.99 if, as
+// in the paper's corpus, harmful and harmless texts were about equal in number.
 func surePoint(r ranking.Ranking) float64 {
 	point := math.Inf(1)
 	for score, counts := range r.Cuts() {
-		if counts.Precision() >= 0.95 {
+		if counts.Recall() >= 99*counts.FalseAlarmRate() {
 			point = score
 		}
 	}
