@@ -26,6 +26,10 @@ type Example struct {
 
 // Load reads the documents of some corpora that are judged for a category.
 func Load(category string, paths ...string) ([]Example, error) {
+	return load(category, paths, func(l corpus.Label) bool { return l.Judged })
+}
+
+func load(category string, paths []string, usable func(corpus.Label) bool) ([]Example, error) {
 	var examples []Example
 	for _, path := range paths {
 		before := len(examples)
@@ -36,12 +40,12 @@ func Load(category string, paths ...string) ([]Example, error) {
 			label, err := record.Label(category)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
-			} else if label.Judged {
+			} else if usable(label) {
 				examples = append(examples, Example{path, record.ID, record.Lang, record.Text, label})
 			}
 		}
 		if len(examples) == before {
-			return nil, fmt.Errorf("%s: no document is judged for %q; check the category's spelling against the labels and judged keys", path, category)
+			return nil, fmt.Errorf("%s: no usable document for %q; check the category's spelling against the labels and judged keys", path, category)
 		}
 	}
 	return examples, nil

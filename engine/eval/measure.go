@@ -202,12 +202,6 @@ func (s Scores) Curve() []Cut {
 	return curve
 }
 
-// BestF2 returns the threshold that would give the best F2.
-func (s Scores) BestF2() float64 {
-	threshold, _ := s.ranked.BestF2()
-	return threshold
-}
-
 // Errors returns the positives that were not flagged, the lowest score first,
 // and the negatives that were, the highest first.
 func Errors(outcomes []Outcome) (misses, falseAlarms []Outcome) {

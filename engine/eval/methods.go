@@ -11,6 +11,7 @@ import (
 	"filterd/engine/internal/cassandra"
 	"filterd/engine/internal/published"
 	"filterd/engine/internal/token"
+	"filterd/engine/train"
 )
 
 // Method names a published method, and gives its settings.
@@ -50,6 +51,17 @@ type Bench struct {
 	texts    map[string]*published.Text
 	// learn holds the keys of the texts to learn from, each once.
 	learn []string
+}
+
+// Lessons reads the text that a method may learn from: the corpora, and the
+// ordinary text, which is benign unless it is labelled otherwise.
+func Lessons(o train.Options) ([]Example, error) {
+	lessons, err := Load(o.Category, o.Corpora...)
+	if err != nil {
+		return nil, err
+	}
+	ordinary, err := load(o.Category, o.Benign, func(l corpus.Label) bool { return !l.Positive })
+	return append(lessons, ordinary...), err
 }
 
 // NewBench prepares the examples that methods will learn from, and the others

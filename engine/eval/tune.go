@@ -43,15 +43,15 @@ func Tune(ctx context.Context, category engine.Category, examples []Example, wis
 		return before, after, err
 	}
 	try := func(t engine.Thresholds) (Tuning, error) {
-		category.Thresholds = t
-		judge, err := Cascade(category)
-		if err != nil {
-			return Tuning{}, err
+		// The configuration sets the thresholds of every language's model.
+		changed := category
+		changed.Thresholds, changed.Variants = t, slices.Clone(category.Variants)
+		for i := range changed.Variants {
+			changed.Variants[i].Thresholds = t
 		}
-		outcomes, err := judge.run(ctx, examples, false)
-		return Tuning{t, outcomes}, err
+		return scan(ctx, changed, examples)
 	}
-	if before, err = try(category.Thresholds); err != nil {
+	if before, err = scan(ctx, category, examples); err != nil {
 		return before, after, err
 	}
 	bestRecall := -1.0
@@ -83,6 +83,15 @@ func Tune(ctx context.Context, category engine.Category, examples []Example, wis
 		return before, after, fmt.Errorf("no thresholds meet the wish: the best recall to be had is %.3f; wish for less, or train a better model", math.Floor(bestRecall*1000)/1000)
 	}
 	return before, after, errors.New("no thresholds meet the wish: too many negatives score highest, or match a phrase or pattern; see them with filterd eval")
+}
+
+func scan(ctx context.Context, category engine.Category, examples []Example) (Tuning, error) {
+	judge, err := Cascade(category)
+	if err != nil {
+		return Tuning{}, err
+	}
+	outcomes, err := judge.run(ctx, examples, false)
+	return Tuning{category.Thresholds, outcomes}, err
 }
 
 func (w Wish) check(category engine.Category, examples []Example) error {
