@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"filterd/engine"
 	"filterd/engine/eval"
 )
 
@@ -18,6 +19,8 @@ type Tuning struct {
 	After    Tuned  `json:"after"`
 
 	wish eval.Wish
+	// cleared counts the positives that never reach the heavy stage.
+	cleared int
 }
 
 // Tuned is a set of thresholds and its measures.
@@ -29,7 +32,13 @@ type Tuned struct {
 // NewTuning measures the thresholds in use, and those that meet the wish.
 func NewTuning(category string, wish eval.Wish, before, after eval.Tuning) *Tuning {
 	measure := func(t eval.Tuning) Tuned { return Tuned{Thresholds(t.Thresholds), eval.Measure(t.Outcomes)} }
-	return &Tuning{category, measure(before), measure(after), wish}
+	t := &Tuning{Category: category, Before: measure(before), After: measure(after), wish: wish}
+	for _, o := range after.Outcomes {
+		if o.Positive && o.Verdict == engine.Clean && o.Stage == engine.Light {
+			t.cleared++
+		}
+	}
+	return t
 }
 
 // Text writes YAML for the configuration, with the cost in comments, so that the
@@ -71,6 +80,11 @@ func (t *Tuning) notes() []string {
 	}
 	if f := t.After.Documents.FalseAlarms; f.High > t.wish.FalseAlarms {
 		notes = append(notes, fmt.Sprintf("With %d negatives to go by, false alarms may really be as high as %.2f%%.", t.After.Documents.Negatives, 100*f.High))
+	}
+	if t.After.Thresholds.EscalateAt < t.Before.Thresholds.EscalateAt {
+		notes = append(notes, "flag_at alone could not do it. A lower escalate_at sends more text to the heavy stage, so scanning will be slower.")
+	} else if t.cleared > 0 {
+		notes = append(notes, fmt.Sprintf("The light stage clears %d of the positives. Wish for a higher --recall to try a lower escalate_at.", t.cleared))
 	}
 	if t.After.Documents.Positives == 0 {
 		notes = append(notes, "No document is a positive, so what these thresholds miss is not measured.")
