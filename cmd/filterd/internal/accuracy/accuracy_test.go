@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"filterd/engine/corpus"
+	"filterd/engine/eval"
+	"filterd/engine/train"
+)
+
+func save(t *testing.T, path string, content []byte) {
+	t.Helper()
+	if strings.HasSuffix(path, ".gz") {
+		var zipped bytes.Buffer
+		w := gzip.NewWriter(&zipped)
+		w.Write(content)
+		w.Close()
+		content = zipped.Bytes()
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, content, 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// toyInputs makes small corpora in which every category is about birds, and
+// trains models for the given ones.
+func toyInputs(t *testing.T, categories ...string) inputs {
+	in := inputs{corpora: t.TempDir(), models: t.TempDir()}
+	random := rand.New(rand.NewPCG(1, 1))
+	sentence := func(words string) string {
+		text, choice := "We saw", strings.Fields(words)
+		for range 12 {
+			text += " the " + choice[random.IntN(len(choice))] + " and"
+		}
+		return text + " left."
+	}
+	const birds, things = "heron plover curlew egret table", "table window garden letter road door chair"
+	labelled := strings.Fields("frus-confidence modern-mail foia-deliberative tab-personal web-snippets moderation hatexplain stormfront toxic-spans reddit-cad")
+	for _, name := range slices.Concat(labelled, strings.Fields("benign-pages hard-negatives support-pages gov-prose gov-mail-released")) {
+		for _, part := range []string{"train", "dev"} {
+			var lines bytes.Buffer
+			for i := range 60 {
+				first, spans := sentence(things), []corpus.Span{}
+				if i%2 == 0 && slices.Contains(labelled, name) {
+					first = sentence(birds)
+					for _, category := range []string{"in-confidence", "adult", "abuse", "deliberative", "personal"} {
+						spans = append(spans, corpus.Span{End: len(first), Label: category})
+					}
+				}
+				lang := []string{"en", "it"}[i/55]
+				json.NewEncoder(&lines).Encode(map[string]any{"text": first + "\n\n" + sentence(things), "spans": spans, "lang": lang})
+			}
+			save(t, filepath.Join(in.corpora, name, part+".jsonl.gz"), lines.Bytes())
+		}
+	}
+	message := "From a@example.org Thu Jan  1 00:00:00 2004\nSubject: Notes\n\n%s\n\n"
+	save(t, filepath.Join(in.corpora, "mail-ham", "ham.mbox.gz"), fmt.Appendf(nil, message+message, sentence(birds), sentence(things)))
+	save(t, filepath.Join(in.corpora, "word-vectors", "glove-100d.txt.gz"), []byte("heron 9 1\negret 8 0\ntable 0 9\n"))
+
+	save(t, filepath.Join(in.models, "common.args"), []byte("--benign $CORPORA/gov-prose/train.jsonl.gz # ordinary text\n"))
+	examples := map[string]string{"in-confidence": "frus-confidence", "adult": "web-snippets", "abuse": "stormfront", "deliberative": "foia-deliberative"}
+	for _, category := range categories {
+		save(t, filepath.Join(in.models, category+".args"), fmt.Appendf(nil, "--category %s\n$CORPORA/%s/train.jsonl.gz\n", category, examples[category]))
+		result, err := train.Run(t.Context(), (&study{inputs: in}).recipe(category))
+		if err != nil {
+			t.Fatal(err)
+		}
+		save(t, filepath.Join(in.models, category+".model"), result.File)
+	}
+	return in
+}
+
+func generate(t *testing.T, in inputs, path string, sections ...string) string {
+	t.Helper()
+	if err := in.write(t.Context(), path, sections, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page)
+}
+
+func TestOneSectionAtATime(t *testing.T) {
+	in, path := toyInputs(t, "adult"), filepath.Join(t.TempDir(), "accuracy.md")
+	first := generate(t, in, path, "crf")
+	both := generate(t, in, path, "adult")
+	_, kept, _ := strings.Cut(first, "\n## ")
+	if !strings.HasSuffix(both, kept) || !strings.Contains(both, "AUC | 0.94 | 1.000 (1.000-1.000) | yes |") {
+		t.Errorf("got\n%s", both)
+	}
+	if err := in.write(t.Context(), path, []string{"abuse"}, io.Discard); err == nil || !strings.Contains(err.Error(), "abuse.model") {
+		t.Errorf("with a model missing: %v", err)
+	}
+	if again := generate(t, in, path, "adult"); again != both {
+		t.Errorf("the page changed to\n%s", again)
+	}
+}
+
+func TestEverySection(t *testing.T) {
+	if os.Getenv("FILTERD_LONG") == "" {
+		t.Skip("it trains 24 models; set FILTERD_LONG to run it")
+	}
+	in := toyInputs(t, "in-confidence", "adult", "abuse", "deliberative")
+	italian, err := os.ReadFile("../../../../engine/models/adult.it.model")
+	if err != nil {
+		t.Fatal(err)
+	}
+	save(t, filepath.Join(in.models, "adult.it.model"), italian)
+	page := generate(t, in, filepath.Join(t.TempDir(), "accuracy.md"))
+	t.Log(page)
+	if strings.Count(page, "\n## ") != len(sections()) || strings.Contains(page, "NaN") || !strings.Contains(page, "mail-ham flagged | at most 0.5% | 50.00% (0.00-100.00): 1 of 2 | **no**") {
+		t.Error("a section or a figure is missing")
+	}
+}
+
+func TestSpikedPagesShareNoPositiveUntilAllAreUsed(t *testing.T) {
+	var examples []eval.Example
+	for i := range 2 * added {
+		examples = append(examples, eval.Example{Text: fmt.Sprint("heron ", i), Label: corpus.Label{Positive: true}})
+	}
+	used := make(map[string]bool)
+	for _, page := range spike([]eval.Example{{Text: "One.\n\nTwo."}, {Text: "Three."}}, append(examples, eval.Example{Text: "table"})) {
+		for _, span := range page.Spans {
+			used[page.Text[span.Start:span.End]] = true
+		}
+	}
+	if slices.ContainsFunc(examples, func(e eval.Example) bool { return !used[e.Text] }) {
+		t.Errorf("the spans hold %v", used)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	up := gain{"AUC", eval.Figure{Value: 0.02, Low: 0.01, High: 0.03}}
+	down := gain{"F2", eval.Figure{Value: -0.02, Low: -0.03, High: -0.01}}
+	unclear := gain{"recall", eval.Figure{Value: 0.05, Low: -0.01, High: 0.1}}
+	for want, gains := range map[string][]gain{
+		"adds nothing that these corpora can show.": {unclear, {}},
+		"adds nothing, and lowers F2.":              {unclear, down},
+		"raises AUC.":                               {up, unclear},
+		"raises AUC, but lowers F2.":                {up, down},
+	} {
+		if got := verdict(gains); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
