@@ -16,21 +16,64 @@ log:
 milter:
   listen: "127.0.0.1:8895"       # or unix:PATH; "" turns it off (restart)
   socket_mode: "0660"            # of a unix socket (restart)
+  # Past one of these bounds, mail is deferred.
+  max_connections: 1024
+  max_buffered: 512MiB           # all the messages in hand
+  max_scans: 32                  # at one time
 
 proxy:
   listen: "127.0.0.1:3128"       # "" turns it off (restart)
   allow_clients: [127.0.0.0/8, "::1"]
   allow_destinations: []         # loopback and link-local origins are refused unless listed
-  connect_ports: [443]           # where HTTPS may be tunnelled to, uninspected
+  connect_ports: [443]           # where HTTPS may go
+  balancers: []                  # these send a PROXY protocol header (restart)
+  # Past one of these bounds, a request gets 503. ICAP shares them. (restart)
+  max_connections: 4096
+  max_buffered: 256MiB           # all the pages and uploads in hand
+  max_scans: auto                # half of the cores, or all if the milter is off
+  https:
+    inspect: false               # run `filterd ca init` first
+    ca_cert: ca.crt
+    ca_key: ca.key
+    exempt_hosts: []             # tunnelled unread, with their subdomains
+    exempt_groups: []            # of web.groups
+    extra_roots: ""              # a PEM file of further CAs to trust in origins
+  auth:
+    htpasswd: ""                 # with a file, clients must log in
+    exempt_clients: []
+  upstream:
+    url: ""                      # another proxy to go through: http://HOST:PORT
+    except_hosts: []
+  icap:
+    listen: ""                   # for Squid, usually "127.0.0.1:1344" (restart)
+    allow_clients: [127.0.0.0/8, "::1"]
+    balancers: []                # (restart)
 
 admin:
-  listen: "127.0.0.1:8896"       # /healthz, /readyz and /metrics (restart)
+  listen: "127.0.0.1:8896"       # the console, /healthz, /readyz and /metrics (restart)
+  tls: {cert: "", key: ""}       # PEM files (restart to turn it on or off)
+  users:                         # of the console; `filterd user NAME` makes an entry
+    # - name: alice
+    #   role: reviewer           # or admin
+    #   password_hash: $2a$10$.....................................................
+  identity_header: ""            # where a reverse proxy puts the user's name
+  trusted_proxies: []            # the only machines whose header is believed
 
-state_dir: /var/lib/filterd      # nothing is stored there, and it need not exist
+review:
+  database: ""                   # postgres://USER@HOST/DATABASE, or "" for SQLite in state_dir (restart)
+  relay: "127.0.0.1:25"          # the Postfix that takes released mail and notices
+  from: ""                       # of notices; by default, postmaster at the sender's domain
+  notify_sender: false           # tell a sender that their mail waits
+  history: true                  # record each decision, without its text, for the console
+  keep_decided: 30d
+  keep_history: 14d
+  keep_audit: 365d
+
+state_dir: /var/lib/filterd      # the SQLite store (restart)
 models_dir: /etc/filterd/models  # NAME.model there overrides or adds the category NAME
 
-# The built-in categories are in-confidence and adult. Name one here to tune it
-# or turn it off, or add your own.
+# `filterd check` lists the built-in categories. Name one here to tune it or
+# turn it off, or add your own.
 categories:
   # adult:
   #   enabled: true
@@ -44,14 +87,21 @@ categories:
   #   phrases: [violet walrus protocol]
   #   patterns: ['\bPX-\d{4}\b'] # RE2, in single quotes
 
+marking:
+  flag_level: sensitive          # the lowest protective marking that is flagged
+  labels:                        # what your Microsoft sensitivity labels mean
+    # - label: Board Only        # its name or GUID
+    #   level: restricted
+
 mail:
   internal_domains: []           # yours, with their subdomains; all others are external
   monitor: false
   timeout: 60s                   # to scan one message
   on_error: tempfail             # or accept, after an internal error or a timeout
-  # Of the rules that fire, the strictest wins: reject, tempfail, hold, tag, accept.
+  # Of the rules that fire, the strictest wins: reject, tempfail, review, hold, tag, accept.
   rules:
     - {category: in-confidence, recipients: external, action: hold}
+    - {category: marking, recipients: external, action: hold}
     - {category: unscannable, recipients: external, action: hold}
     # - name: project-x-leak     # for the log
     #   category: project-x
@@ -64,6 +114,8 @@ mail:
     #   except_users: [backup]
     #   recipients: external
     #   except_recipients: [partner.example]
+    # - {category: marking, min_level: secret, action: reject}
+    # - {category: unscannable, reasons: [encrypted], action: review}
 
 web:
   allow_hosts: []                # passed unscanned, with their subdomains
@@ -71,6 +123,13 @@ web:
   monitor: false
   timeout: 30s                   # to scan one page
   on_error: block                # or allow, after an internal error or a timeout
+  websockets: allow              # or block, since what they carry is not scanned
+  block_page: ""                 # an HTML template of your own
+  groups:
+    # - name: clinic
+    #   users: [alice]           # from proxy.auth.htpasswd
+    #   clients: [192.0.2.64/26]
+    # - {name: pupils, clients: [192.0.2.0/24]}
   # Of the rules that fire, the strictest wins: block, log, allow.
   rules:
     - {category: adult, action: block}
@@ -79,8 +138,14 @@ web:
     #   action: block
     #   clients: [192.0.2.0/24]
     #   except_clients: [192.0.2.10]
+    #   groups: [pupils]
+    #   except_groups: [clinic]
     #   hosts: [example.org]
     #   except_hosts: [health.example.org]
+  # With none here, an upload is blocked if the mail rules would keep it from an
+  # outsider. [] lets every upload through.
+  upload_rules:
+    # - {category: project-x, action: block}
 
 # Whatever lies past a limit is unscannable, never clean.
 limits:
@@ -89,5 +154,7 @@ limits:
   decoded_size: 128MiB           # after decompression
   depth: 40                      # of nested parts and attached messages
   parts: 5000                    # in one message
+  report_pictures: false         # count pictures, sound and video as unscannable
+  report_signatures: false       # likewise detached signatures
 
 shutdown_timeout: 30s            # how long SIGTERM waits for the work in hand

@@ -58,7 +58,11 @@ func (r *reloader) run(ctx context.Context, signals <-chan os.Signal) {
 	r.webPaths = slices.Collect(maps.Values(webPaths(r.current.Load().config)))
 	for asked := false; ; {
 		watcher.Follow(append(r.files(), r.modelsDir)...)
-		r.look(asked)
+		if asked {
+			r.reloading(func() { r.look(true) })
+		} else {
+			r.look(false)
+		}
 		wait := pollTime
 		if !r.due.IsZero() {
 			wait = min(wait, time.Until(r.due))

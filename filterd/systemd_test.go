@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -115,6 +116,22 @@ func TestWatchdogIsFedOnlyWhileHealthy(t *testing.T) {
 	heard.await(t, "STATUS=Unhealthy: nothing is reading the log")
 	unlock()
 	heard.await(t, "WATCHDOG=1")
+}
+
+func TestReloadIsAnnounced(t *testing.T) {
+	t.Parallel()
+	heard, hangUp, path := make(notices, 1000), make(chan os.Signal), configFile(t, "")
+	startDaemonAt(t, path, func(o *filterd.Options) { o.Reload, o.Notify = hangUp, func(notice string) { heard <- notice } })
+	heard.await(t, "READY=1")
+
+	hangUp <- syscall.SIGHUP
+	heard.await(t, "RELOADING=1")
+	heard.await(t, "READY=1\nSTATUS=Filtering")
+
+	writeFile(t, path, "monitr: true\n")
+	hangUp <- syscall.SIGHUP
+	heard.await(t, "RELOADING=1")
+	heard.await(t, "READY=1\nSTATUS=Filtering under the last good configuration: "+path+":1: monitr")
 }
 
 func TestInheritedSocketOutlastsTheDaemon(t *testing.T) {

@@ -17,13 +17,16 @@ import (
 	"filterd/engine/policy"
 )
 
-// load reads a file as the daemon would with the two usual models.
+// modelled stands in for the built-in models.
+var modelled = []string{"adult", "in-confidence"}
+
+// load reads a file as the daemon would.
 func load(text string) (*Config, error) {
 	c, err := Parse("conf/f.yaml", []byte(text))
 	if err != nil {
 		return nil, err
 	}
-	_, err = c.Bind([]string{"adult", "in-confidence"})
+	_, err = c.Bind(modelled)
 	return c, err
 }
 
@@ -63,7 +66,10 @@ func readFile(t *testing.T, path string) string {
 
 func TestSampleShowsEveryDefault(t *testing.T) {
 	c := mustLoad(t, readFile(t, "configs/filterd.yaml"))
-	same(t, c, Default())
+	same(t, c, mustLoad(t, ""))
+	if c.Web.UploadRules != nil {
+		t.Error("the sample's uploads do not follow the mail rules")
+	}
 	for _, key := range allKeys(reflect.TypeFor[Config](), "") {
 		if !c.IsSet(key) && !strings.Contains(key, "NAME") && !strings.Contains(key, "[]") {
 			t.Errorf("the sample does not set %s", key)
@@ -73,8 +79,8 @@ func TestSampleShowsEveryDefault(t *testing.T) {
 
 func TestSampleExamplesWork(t *testing.T) {
 	uncommented := regexp.MustCompile(`(?m)^( +)# (  |- |[a-z-]+:$)`).ReplaceAllString(readFile(t, "configs/filterd.yaml"), "$1$2")
-	c := mustLoad(t, uncommented)
-	if len(c.Categories) != 2 || len(c.Mail.Rules) != 3 || len(c.Web.Rules) != 2 {
+	c, plain := mustLoad(t, uncommented), mustLoad(t, "")
+	if len(c.Categories) != 2 || len(c.Mail.Rules) != len(plain.Mail.Rules)+3 || len(c.Web.Rules) != len(plain.Web.Rules)+1 || len(c.Web.UploadRules) != 1 {
 		t.Errorf("the examples gave %s", dump(c))
 	}
 }
@@ -92,6 +98,15 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			t.Errorf("the manual lacks %s", key)
 		}
 	}
+}
+
+func TestManualGivesTheDefaultRules(t *testing.T) {
+	_, rules, _ := strings.Cut(readFile(t, "docs/configuration.md"), "The default rules follow.")
+	c, err := Parse("f.yaml", []byte(strings.TrimPrefix(strings.Split(rules, "```")[1], "yaml")))
+	if err != nil || !c.IsSet("mail.rules") || !c.IsSet("web.rules") {
+		t.Fatalf("the manual does not list both kinds of rule: %v", err)
+	}
+	same(t, c, Default())
 }
 
 func TestFileChangesOnlyWhatItNames(t *testing.T) {
@@ -127,7 +142,8 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 		"proxy: {allow_destinations: [192.0.2.7/24, '::ffff:192.0.2.7', '::1'], connect_ports: []}": func(c *Config) {
 			c.Proxy.AllowDestinations, c.Proxy.ConnectPorts = networks("192.0.2.0/24", "192.0.2.7/32", "::1/128"), nil
 		},
-		"mail: {rules: []}": func(c *Config) { c.Mail.Rules = nil },
+		"review: {keep_audit: 7 d}": func(c *Config) { c.Review.KeepAudit = 168 * time.Hour },
+		"mail: {rules: []}":         func(c *Config) { c.Mail.Rules = nil },
 		// The first default rule has recipients, which this one must not inherit.
 		"mail: {rules: [{category: adult, action: tag}]}": func(c *Config) {
 			c.Mail.Rules = []policy.MailRule{{Rule: policy.Rule{Category: "adult", Action: policy.Tag}}}
@@ -153,6 +169,7 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) {
 			want := Default()
+			want.Bind(modelled)
 			change(want)
 			same(t, mustLoad(t, text), want)
 		})
@@ -185,10 +202,11 @@ func TestFaultsNameTheKeyAndTheFix(t *testing.T) {
 		{"mail:\n  rules:\n  - category: adult\n    recipient: external", ":4: mail.rules[0].recipient: unknown key; did you mean recipients?"},
 		{"mail: {timeout: 30}", "mail.timeout: 30 has no unit; write 30s"},
 		{"web: {timeout: -1s}", `web.timeout: "-1s" is not a duration`},
+		{"review: {keep_audit: 999999d}", `review.keep_audit: "999999d" is not a duration`},
 		{"web: {timeout: }", "web.timeout: has no value"},
 		{"web: {timeout: [1s]}", "web.timeout: expected one value, found a list"},
 		{"monitor: 1", `monitor: "1" is neither true nor false`},
-		{"milter: 127.0.0.1:25", "milter: expected keys, found \"127.0.0.1:25\"; the keys here are listen, socket_mode"},
+		{"milter: 127.0.0.1:25", "milter: expected keys, found \"127.0.0.1:25\"; the keys here are listen, max_buffered,"},
 		{"limits: {depth: 1.9}", `limits.depth: "1.9" is not a count`},
 		{"limits: {parts: 0}", `limits.parts: "0" is not a count`},
 		{"limits: {page_size: 50}", "limits.page_size: 50 has no unit; write a size such as 50MB"},
@@ -273,7 +291,7 @@ func TestNothingCarriesOverBetweenFiles(t *testing.T) {
 
 func TestDefaultRulesNameOnlyCategoriesThatExist(t *testing.T) {
 	c := Default()
-	if _, err := c.Bind(nil); err != nil || len(c.Web.Rules) != 0 || len(c.Mail.Rules) != 1 || c.Mail.Rules[0].Category != policy.Unscannable {
+	if _, err := c.Bind(nil); err != nil || len(c.Web.Rules) != 0 || len(c.Mail.Rules) != 2 || c.Mail.Rules[0].Category != policy.Marking {
 		t.Errorf("got %s, %v", dump(c), err)
 	}
 }
@@ -290,9 +308,10 @@ func TestWarnings(t *testing.T) {
 		own + "categories: {a: {phrases: x}}": "no rule names the category a",
 		own + "proxy: {listen: ':3128', allow_clients: 0.0.0.0/0}":                                  "open proxy",
 		own + "categories: {a: {phrases: x, flag_at: 1}}\nweb: {rules: {category: a, action: log}}": "thresholds have no effect",
+		own + "categories: {a: {phrases: x}}\nweb: {upload_rules: {category: A, action: block}}":    "",
 		"mail: {internal_domains: a.example, timeout: 5m}":                                          "milter_content_timeout",
 	} {
-		got := mustLoad(t, text).Warnings([]string{"adult", "in-confidence"})
+		got := mustLoad(t, text).Warnings(modelled)
 		if len(got) != min(1, len(want)) || !strings.Contains(strings.Join(got, ""), want) {
 			t.Errorf("%q gave %q; want %q", text, got, want)
 		}

@@ -138,13 +138,16 @@ func (c *Config) normalise() {
 	}
 }
 
-// rules returns what the mail and web rules have in common.
+// rules returns what the mail, web and upload rules have in common.
 func (c *Config) rules() (rules []*policy.Rule) {
 	for i := range c.Mail.Rules {
 		rules = append(rules, &c.Mail.Rules[i].Rule)
 	}
 	for i := range c.Web.Rules {
 		rules = append(rules, &c.Web.Rules[i].Rule)
+	}
+	for i := range c.Web.UploadRules {
+		rules = append(rules, &c.Web.UploadRules[i].Rule)
 	}
 	return rules
 }

@@ -114,11 +114,17 @@ func parseThreshold(text string) (float64, error) {
 
 func parseDuration(text string) (time.Duration, error) {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && n > 0 {
-		return 0, fmt.Errorf("%s has no unit; write %[1]ss for seconds, or use ms, m or h", text)
+		return 0, fmt.Errorf("%s has no unit; write %[1]ss for seconds, or use ms, m, h or d", text)
 	}
-	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	compact := strings.ReplaceAll(text, " ", "")
+	d, err := time.ParseDuration(compact)
+	if number, inDays := strings.CutSuffix(compact, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16) // More would overflow a Duration.
+		d = time.Duration(days) * 24 * time.Hour
+	}
 	if err != nil || d <= 0 {
-		return 0, fmt.Errorf("%q is not a duration; write one above zero, such as 500ms, 30s or 2m", text)
+		return 0, fmt.Errorf("%q is not a duration; write one above zero, such as 500ms, 30s, 2m or 14d", text)
 	}
 	return d, nil
 }

@@ -102,7 +102,7 @@ func defaultProxy() Proxy {
 
 func defaultWeb() Web {
 	var rules []policy.WebRule
-	for _, category := range []string{"adult"} {
+	for _, category := range []string{"adult", "abuse"} {
 		rules = append(rules, policy.WebRule{Rule: policy.Rule{Category: category, Action: policy.Block}})
 	}
 	return Web{Web: policy.Web{Rules: rules, WebSockets: policy.Allow}, OnError: policy.Block, Timeout: 30 * time.Second}
@@ -113,9 +113,6 @@ func (c *Config) Path(setting string) string { return c.source.resolve(setting) 
 
 // prepareWeb checks the web settings.
 func (c *Config) prepareWeb() error {
-	for i, rule := range c.Web.UploadRules {
-		c.Web.UploadRules[i].Category = strings.ToLower(rule.Category)
-	}
 	p := c.Proxy
 	faults := []error{
 		oneOf(c.source, "web.on_error", c.Web.OnError, policy.Block, policy.Allow),
