@@ -106,13 +106,20 @@ func (a adaptation) response(ctx context.Context) error {
 		return a.pass(head, nil)
 	}
 	status, _ := strconv.Atoi(head.Line[1])
+	a.trickle = &trickle{begin: func() (*icap.Reply, error) { return a.icap.Echo(head, a.tag) }}
 	passed, page := a.screen(ctx, &http.Response{
 		StatusCode: status, Header: head.Header, ContentLength: lengthOf(head.Header), Body: io.NopCloser(a.icap.Body),
 	})
-	if page != nil {
+	switch {
+	case page != nil && a.trickle.reply != nil:
+		return errStreamStopped
+	case page != nil:
 		return a.replace(page)
 	}
 	defer passed.Body.Close()
+	if a.trickle.reply != nil {
+		return a.trickle.finish(passed.Body.(*body))
+	}
 	return a.pass(head, passed.Body.(*body))
 }
 
@@ -135,14 +142,16 @@ func (a adaptation) pass(head *icap.Head, b *body) error {
 		}
 		return a.icap.Answer(http.StatusNoContent, a.tag)
 	}
-	message := icap.Message{Head: head, Echo: true}
+	reply, err := a.icap.Echo(head, a.tag)
+	if err != nil {
+		return err
+	}
 	if b != nil {
-		message.Body = func(w io.Writer, flush func() error) error {
-			_, err := b.send(w, flush)
+		if _, err := b.send(reply, reply.Flush); err != nil {
 			return err
 		}
 	}
-	return a.icap.Enclose(message, a.tag)
+	return reply.End()
 }
 
 func (a adaptation) replace(page *http.Response) error {
@@ -150,11 +159,11 @@ func (a adaptation) replace(page *http.Response) error {
 	if a.icap.Sending() {
 		fields = append(fields, "Connection: close")
 	}
-	return a.icap.Enclose(icap.Message{
-		Head: &icap.Head{Line: [3]string{"HTTP/1.1", strconv.Itoa(page.StatusCode), http.StatusText(page.StatusCode)}, Header: page.Header},
-		Body: func(w io.Writer, _ func() error) error {
-			_, err := io.Copy(w, page.Body)
-			return err
-		},
-	}, fields...)
+	line := [3]string{"HTTP/1.1", strconv.Itoa(page.StatusCode), http.StatusText(page.StatusCode)}
+	reply, err := a.icap.Enclose(&icap.Head{Line: line, Header: page.Header}, true, fields...)
+	if err != nil {
+		return err
+	}
+	io.Copy(reply, page.Body) // End reports a failed write.
+	return reply.End()
 }

@@ -26,8 +26,9 @@ type exchange struct {
 	inside *intercepted
 	// early is what followed a CONNECT before it was answered.
 	early []byte
-	// writer is nil for ICAP.
-	writer http.ResponseWriter
+	// writer is set for the proxy, and trickle for ICAP.
+	writer  http.ResponseWriter
+	trickle *trickle
 	// cancel closes whatever is still open to the origin.
 	cancel context.CancelFunc
 	// target is the request's URL as the client spelt it.

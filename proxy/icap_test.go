@@ -199,3 +199,23 @@ func TestICAPDrains(t *testing.T) {
 	wantClosed(t, bufio.NewReader(c))
 	await(t, r.decisions)
 }
+
+// The client here does as Squid does: after 64 KB it waits to hear something.
+func TestICAPClientThatWaitsForAnAnswer(t *testing.T) {
+	start := numbers(20_000)
+	for _, contentType := range []string{"text/plain", "application/octet-stream"} {
+		for _, end := range []string{"the end", banned} {
+			r := newRig(t, "")
+			c := r.icap()
+			reply := c.send("RESPMOD", "respmod", fetched(contentType, chunk(start)))
+			expect(t, reply.body, start[:1])
+			io.WriteString(c, chunk(end)+lastChunk)
+			if end == banned {
+				wantCutBefore(t, reply.body, banned)
+			} else {
+				equal(t, "body", c.finish(reply), start[1:]+end)
+			}
+			equal(t, "blocked", await(t, r.decisions).Outcome.Action == policy.Block, end == banned)
+		}
+	}
+}

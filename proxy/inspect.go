@@ -46,7 +46,7 @@ func (x *exchange) screenText(ctx context.Context, response *http.Response, b *b
 	if b.openEnded {
 		wait = x.server.timeouts.events
 	}
-	held, text, err := x.hold(b.source, response.ContentLength, limit, wait)
+	held, text, err := x.hold(b.source, response.ContentLength, x.forText(holding{limit: limit, wait: wait}))
 	b.source = held
 	switch {
 	case err == io.EOF && int64(len(text)) <= limit:
@@ -88,7 +88,7 @@ func (x *exchange) screenDocument(ctx context.Context, response *http.Response, 
 			x.skip("content-type")
 			return nil
 		}
-		held, start, err := x.hold(b.source, -1, sniffSize, x.server.timeouts.page)
+		held, start, err := x.hold(b.source, -1, holding{limit: sniffSize, wait: x.server.timeouts.page})
 		if b.source = held; err != nil && err != io.EOF {
 			return x.unheld(ctx, err)
 		}
@@ -105,7 +105,7 @@ func (x *exchange) screenDocument(ctx context.Context, response *http.Response, 
 	case fragment:
 		download.unread = extract.ReasonPartial
 	default:
-		held, data, err := x.hold(b.source, response.ContentLength, limit, x.server.timeouts.document)
+		held, data, err := x.hold(b.source, response.ContentLength, x.forDocument(holding{limit: limit, wait: x.server.timeouts.document}))
 		if b.source = held; err != nil && err != io.EOF {
 			return x.unheld(ctx, err)
 		}
@@ -145,7 +145,7 @@ func (x *exchange) screenUpload(ctx context.Context, r *http.Request) (passed io
 	if r.ContentLength > limit {
 		enough = min(limit, sniffSize)
 	}
-	held, data, err := x.hold(r.Body, r.ContentLength, enough, forever)
+	held, data, err := x.hold(r.Body, r.ContentLength, holding{limit: enough, wait: forever})
 	switch {
 	case err == io.EOF && len(data) == 0:
 	case err == io.EOF:

@@ -32,8 +32,8 @@ func (x *exchange) mayHold(limit int64) int64 {
 }
 
 // hold is readAhead for no longer than the exchange lasts.
-func (x *exchange) hold(body io.ReadCloser, length, limit int64, wait time.Duration) (*ahead, []byte, error) {
-	a, data, err := x.server.readAhead(body, length, limit, wait)
+func (x *exchange) hold(body io.ReadCloser, length int64, h holding) (*ahead, []byte, error) {
+	a, data, err := x.server.readAhead(body, length, h)
 	x.held = append(x.held, a)
 	return a, data, err
 }

@@ -26,21 +26,26 @@ type ahead struct {
 	closed  bool
 }
 
-// readAhead reads until the body ends, there is more of it than limit, or the
+// holding says how long a body may be held back.
+type holding struct {
+	limit int64
+	wait  time.Duration
+	// paused, if set, is shown the data whenever nothing has been added to it for
+	// as long as pause, and reports whether to go on waiting.
+	paused func(data []byte) bool
+	pause  time.Duration
+}
+
+// readAhead reads until the body ends, there is more of it than the limit, or the
 // wait is over. It returns what it read, which is valid until the first Read or
 // Close, with io.EOF if that is all and errOverloaded if memory ran short.
 //
 // A body has no deadline that it would survive, so the reading is done in the
 // background, and one read may still be under way.
-func (s *Server) readAhead(body io.ReadCloser, length, limit int64, wait time.Duration) (*ahead, []byte, error) {
+func (s *Server) readAhead(body io.ReadCloser, length int64, h holding) (*ahead, []byte, error) {
 	a := &ahead{body: body, server: s, done: make(chan struct{}), filling: true}
-	go a.fill(length, limit)
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
-	select {
-	case <-a.done:
-	case <-timer.C:
-	}
+	go a.fill(length, h.limit)
+	a.wait(h)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.stopped = true
@@ -48,6 +53,30 @@ func (s *Server) readAhead(body io.ReadCloser, length, limit int64, wait time.Du
 		return a, a.data, errOverloaded
 	}
 	return a, a.data, a.err
+}
+
+func (a *ahead) wait(h holding) {
+	over := time.NewTimer(h.wait)
+	defer over.Stop()
+	var look <-chan time.Time
+	for seen, shown, more := 0, 0, true; more; {
+		if h.paused != nil {
+			look = time.After(h.pause)
+		}
+		select {
+		case <-a.done:
+			return
+		case <-over.C:
+			return
+		case <-look:
+		}
+		a.mu.Lock()
+		if len(a.data) == seen && seen > shown {
+			more, shown = h.paused(a.data), seen
+		}
+		seen = len(a.data)
+		a.mu.Unlock()
+	}
 }
 
 func (a *ahead) fill(length, limit int64) {

@@ -1,6 +1,7 @@
 package icap
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -42,48 +43,55 @@ func (r *Request) Answer(code int, fields ...string) error {
 	return r.out.Flush()
 }
 
-// Message is an HTTP request or response to enclose.
-type Message struct {
-	Head *Head
-	// Body is nil if there is none. What it writes is sent when it flushes.
-	Body func(w io.Writer, flush func() error) error
-	// Echo is set if Body reads the request's own.
-	Echo bool
-}
-
-// Enclose sends a response with a message in it. If the body fails, so does the
-// response: the caller must then close the connection.
-func (r *Request) Enclose(m Message, fields ...string) error {
+// Echo is Enclose for the request's own message, whose body has yet to be read.
+func (r *Request) Echo(head *Head, fields ...string) (*Reply, error) {
 	// The rest cannot be asked for once the response has begun.
-	if m.Echo && r.Body != nil && !r.Body.ended.Load() {
+	if r.Body != nil && !r.Body.ended.Load() {
 		if err := r.askForRest(); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	return r.Enclose(head, r.Body != nil, fields...)
+}
+
+// Enclose begins a response with an HTTP message in it.
+func (r *Request) Enclose(head *Head, hasBody bool, fields ...string) (*Reply, error) {
 	r.mu.Lock()
 	r.answered = true
 	r.mu.Unlock()
 
-	var head bytes.Buffer
-	fmt.Fprintf(&head, "%s %s %s\r\n", m.Head.Line[0], m.Head.Line[1], m.Head.Line[2])
-	m.Head.Header.Write(&head)
-	head.WriteString("\r\n")
+	var raw bytes.Buffer
+	fmt.Fprintf(&raw, "%s %s %s\r\n", head.Line[0], head.Line[1], head.Line[2])
+	head.Header.Write(&raw)
+	raw.WriteString("\r\n")
 	kind := "req"
-	if strings.HasPrefix(m.Head.Line[0], "HTTP/") {
+	if strings.HasPrefix(head.Line[0], "HTTP/") {
 		kind = "res"
 	}
 	body := kind
-	if m.Body == nil {
+	if !hasBody {
 		body = "null"
 	}
-	r.out.Write(start(http.StatusOK, append(fields, fmt.Sprintf("Encapsulated: %s-hdr=0, %s-body=%d", kind, body, head.Len()))))
-	r.out.Write(head.Bytes())
-	if err := r.out.Flush(); err != nil || m.Body == nil {
-		return err
+	r.out.Write(start(http.StatusOK, append(fields, fmt.Sprintf("Encapsulated: %s-hdr=0, %s-body=%d", kind, body, raw.Len()))))
+	r.out.Write(raw.Bytes())
+	return &Reply{httputil.NewChunkedWriter(r.out), r.out, hasBody}, r.out.Flush()
+}
+
+// Reply takes the enclosed body. If that fails, the caller must close the
+// connection rather than call End.
+type Reply struct {
+	io.Writer
+	out     *bufio.Writer
+	hasBody bool
+}
+
+// Flush sends what has been written.
+func (r *Reply) Flush() error { return r.out.Flush() }
+
+// End completes the response.
+func (r *Reply) End() error {
+	if r.hasBody {
+		r.out.WriteString("0\r\n\r\n")
 	}
-	if err := m.Body(httputil.NewChunkedWriter(r.out), r.out.Flush); err != nil {
-		return err
-	}
-	r.out.WriteString("0\r\n\r\n")
 	return r.out.Flush()
 }
