@@ -65,7 +65,7 @@ func (r *reader) calendar(s *slot, text []byte) string {
 		}
 		out.add(head, value)
 	}
-	return plainText(out)
+	return intoText(out)
 }
 
 // cutProperty splits a line after its name and parameters, keeping the colon

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -56,7 +57,7 @@ func (r *reader) byKind(s *slot, c content) {
 	}
 
 	claimsText := c.formats != 0
-	switch k := identify(c.data, c.mediaType); k {
+	switch k := c.identify(); k {
 	case kindText:
 		r.textual(s, c)
 		return
@@ -85,6 +86,16 @@ func (r *reader) byKind(s *slot, c content) {
 	if c.shown {
 		r.textual(s, c)
 	}
+}
+
+// identify looks only at the start of a page, which a browser shows as text
+// whatever comes later.
+func (c content) identify() kind {
+	const start = 8 << 10
+	if c.shown && !c.attached && identify(c.data[:min(len(c.data), start)], c.mediaType) == kindText {
+		return kindText
+	}
+	return identify(c.data, c.mediaType)
 }
 
 func (r *reader) picture(s *slot) {
@@ -121,14 +132,7 @@ func (r *reader) textual(s *slot, c content) {
 		var out, alternative string
 		switch f & c.formats {
 		case formatPlain:
-			switch {
-			case c.verbatim != nil:
-				out = string(c.verbatim)
-			case c.flowed:
-				out = plainText(mimepart.Unflow(text, c.delSp))
-			default:
-				out = plainText(text)
-			}
+			out = c.plain(text)
 		case formatHTML:
 			out, alternative = r.markup(s, text, markup.HTML)
 		case formatXHTML:
@@ -147,6 +151,21 @@ func (r *reader) textual(s *slot, c content) {
 		r.add(s, alternative)
 		r.embedded(s, out)
 	}
+}
+
+// plain returns the plain reading of text, which is c.data as UTF-8. If that is
+// a copy that no other reading needs, it is used up, to spare another.
+func (c content) plain(text []byte) string {
+	if c.verbatim != nil {
+		return string(c.verbatim)
+	}
+	if len(text) == 0 || &text[0] == &c.data[0] || c.formats != formatPlain {
+		text = bytes.Clone(text)
+	}
+	if c.flowed {
+		text = mimepart.Unflow(text, c.delSp)
+	}
+	return intoText(text)
 }
 
 // markup returns the readings of src, and reads the files in its data: URLs.

@@ -15,7 +15,7 @@ const maxRepeats = 3
 // contentFields is what a header says about its body. Clients disagree on which
 // of two like fields counts, so all are kept.
 type contentFields struct {
-	header       mimepart.Header
+	remarks      mimepart.Header // the header, if it has any
 	present      bool
 	types        []mimepart.Value
 	dispositions []mimepart.Value
@@ -24,7 +24,7 @@ type contentFields struct {
 }
 
 func parseContentFields(header mimepart.Header) contentFields {
-	f := contentFields{header: header}
+	var f contentFields
 	var seen [3][][]byte
 	keep := func(kind int, list *[]mimepart.Value, value []byte) {
 		if slices.ContainsFunc(seen[kind], func(v []byte) bool { return bytes.Equal(v, value) }) {
@@ -41,6 +41,8 @@ func parseContentFields(header mimepart.Header) contentFields {
 	for name, value := range header.Fields() {
 		f.present = f.present || mimepart.IsContentField(name)
 		switch {
+		case isRemark(name):
+			f.remarks = header
 		case mimepart.Is(name, "content-type"):
 			keep(0, &f.types, value)
 		case mimepart.Is(name, "content-disposition"):
@@ -52,6 +54,9 @@ func parseContentFields(header mimepart.Header) contentFields {
 	return f
 }
 
+// isRemark reports whether a line of any part's header is text for the reader.
+func isRemark(name []byte) bool { return name == nil || mimepart.Is(name, "content-description") }
+
 // parent is what a part inherits from its multipart.
 type parent struct {
 	boundary string
@@ -60,8 +65,8 @@ type parent struct {
 
 // entity reads a body in each way that its header allows.
 func (m *mail) entity(at place, f contentFields, body []byte, in parent) {
-	for name, value := range f.header.Fields() {
-		if name == nil || mimepart.Is(name, "content-description") {
+	for name, value := range f.remarks.Fields() {
+		if isRemark(name) {
 			m.gather(otherFields, m.decode(otherFields, value))
 		}
 	}

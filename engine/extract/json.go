@@ -13,7 +13,7 @@ import (
 func jsonText(text []byte) string {
 	out := make(paragraphs, 0, len(text))
 	out.addJSON(text)
-	return plainText(out)
+	return intoText(out)
 }
 
 func (p *paragraphs) addJSON(text []byte) {

@@ -2,13 +2,14 @@ package extract
 
 import (
 	"bytes"
-	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 
 	"filterd/engine/extract/internal/compound"
+	"filterd/engine/extract/internal/lanes"
 	"filterd/engine/extract/internal/outlook"
 )
 
@@ -89,25 +90,25 @@ func isBinary(data []byte) bool {
 
 func isControl(c byte) bool { return c < '\b' || '\r' < c && c < ' ' && c != '\x1b' }
 
-// skipText returns data from its first control character on, trying eight bytes at once.
+// skipText returns data from its first control character on.
 func skipText(data []byte) []byte {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for len(data) > 0 {
-		for len(data) >= 8 {
-			word := binary.LittleEndian.Uint64(data)
-			// Subtracting n from a byte that is below n clears the high bit lent to it.
-			lent := word | highs
-			if (^(lent-'\b'*ones)|^(lent-' '*ones)&(lent-('\r'+1)*ones))&^word&highs != 0 {
-				break
-			}
-			data = data[8:]
-		}
-		if len(data) == 0 || isControl(data[0]) {
-			break
-		}
-		data = data[1:]
+	const block = 32
+	controls := func(word uint64) uint64 {
+		return lanes.Below(word, '\b') | lanes.Below(word, ' ')&^lanes.Below(word, '\r'+1)
 	}
-	return data
+	for {
+		for len(data) >= block && controls(lanes.Load(data))|controls(lanes.Load(data[8:]))|
+			controls(lanes.Load(data[16:]))|controls(lanes.Load(data[24:])) == 0 {
+			data = data[block:]
+		}
+		head := data[:min(len(data), block)]
+		if i := slices.IndexFunc(head, isControl); i >= 0 {
+			return data[i:]
+		}
+		if data = data[len(head):]; len(data) == 0 {
+			return nil
+		}
+	}
 }
 
 // isGarbled recognises decoded data that was never text. Writing in any script

@@ -9,8 +9,8 @@ import (
 func TestSkipTextAgreesWithPlainLoop(t *testing.T) {
 	for _, filler := range []byte("a\t\r\x1b \x80\x8e\xff") {
 		for c := range 256 {
-			for at := range 18 {
-				data := bytes.Repeat([]byte{filler}, 18)
+			for at := range 70 {
+				data := bytes.Repeat([]byte{filler}, 70)
 				data[at] = byte(c)
 				want := 0
 				if i := slices.IndexFunc(data, isControl); i >= 0 {

@@ -103,7 +103,7 @@ func (m *mail) gather(kind int, text string) {
 }
 
 func (m *mail) flush(kind int, s *slot) {
-	m.add(s, plainText([]byte(m.gathered[kind].text.String())))
+	m.add(s, intoText([]byte(m.gathered[kind].text.String())))
 	if m.gathered[kind].unknown {
 		m.fail(s, reasonUnknownCharset)
 	}

@@ -2,28 +2,31 @@ package extract
 
 import (
 	"bytes"
-	"strings"
+	"slices"
+	"unsafe"
 )
 
 // plainText copies text with "\n" line ends, and without NULs, which are not
 // shown and so must not split words.
-func plainText(text []byte) string {
+func plainText(text []byte) string { return intoText(bytes.Clone(text)) }
+
+// intoText is plainText without the copy. Nothing may use text afterwards.
+func intoText(text []byte) string {
 	if bytes.IndexByte(text, 0) >= 0 {
-		text = bytes.ReplaceAll(text, []byte{0}, nil)
+		text = slices.DeleteFunc(text, func(c byte) bool { return c == 0 })
 	}
-	var out strings.Builder
-	out.Grow(len(text))
+	out := text[:0]
 	for {
-		line, rest, found := bytes.Cut(text, []byte("\r"))
-		out.Write(line)
-		if !found {
-			return out.String()
+		i := bytes.IndexByte(text, '\r')
+		if i < 0 {
+			out = append(out, text...)
+			return unsafe.String(unsafe.SliceData(out), len(out))
 		}
+		out, text = append(out, text[:i]...), text[i+1:]
 		// Converting line ends twice gives CR CR LF, which is still one line end.
-		if !bytes.HasPrefix(rest, []byte("\n")) && !bytes.HasPrefix(rest, []byte("\r\n")) {
-			out.WriteByte('\n')
+		if !bytes.HasPrefix(text, []byte("\n")) && !bytes.HasPrefix(text, []byte("\r\n")) {
+			out = append(out, '\n')
 		}
-		text = rest
 	}
 }
 

@@ -5,6 +5,7 @@ package charset
 import (
 	"bytes"
 	"cmp"
+	"math/bits"
 	"regexp"
 	"unicode/utf8"
 
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"filterd/engine/extract/internal/lanes"
 )
 
 // Decode returns data as valid UTF-8, which may alias data. The label may be
@@ -38,6 +41,9 @@ func Decode(data []byte, label string) (text []byte, known bool) {
 // other charsets it is a fair guess.
 func Size(data []byte) int {
 	size := len(data)
+	for ; len(data) >= 8; data = data[8:] {
+		size += 2 * bits.OnesCount64(lanes.Load(data)&lanes.All)
+	}
 	for _, c := range data {
 		size += 2 * int(c>>7)
 	}

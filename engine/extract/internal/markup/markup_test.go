@@ -3,8 +3,10 @@ package markup
 import (
 	"errors"
 	"html"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -104,4 +106,25 @@ func FuzzText(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCollapsingAgreesWithPlainLoop(t *testing.T) {
+	pieces := []string{" ", " ", "         ", "\n", "\t", "\x00", "\x1f", "!", "é", "a", "otter", "riverbanks"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		var text, want strings.Builder
+		for range random.IntN(14) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		for _, r := range text.String() {
+			if r >= ' ' || unicode.IsSpace(r) {
+				want.WriteRune(r)
+			}
+		}
+		var w writer
+		w.collapsed([]byte(text.String()))
+		if got := w.out.String(); got != strings.Join(strings.Fields(want.String()), " ") {
+			t.Fatalf("%q gave %q", text.String(), got)
+		}
+	}
 }

@@ -203,7 +203,12 @@ func scanAttribute(s []byte, i int) (key, value []byte, end int) {
 }
 
 func (t *tokenizer) hasAttributes() bool {
-	return len(t.attributes) > 1 && len(bytes.TrimLeft(t.attributes, "/ \t\r\n\f")) > 1
+	for _, c := range t.attributes {
+		if c != '/' && classes[c]&isSpace == 0 {
+			return c != '>'
+		}
+	}
+	return false
 }
 
 // nextAttribute returns a key and a value as they are written, or no key after the last.

@@ -2,9 +2,12 @@ package markup
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"filterd/engine/extract/internal/lanes"
 )
 
 // writer lays text out. It holds separators back until more text comes, so
@@ -29,17 +32,44 @@ func (w *writer) line() { w.newlines = min(w.newlines+1, 2) }
 
 // collapsed writes text with each run of white space as one space.
 func (w *writer) collapsed(text []byte) {
-	for i := 0; i < len(text); {
-		for ; i < len(text) && text[i] <= ' '; i++ {
-			w.space = w.space || text[i] == ' ' || '\t' <= text[i] && text[i] <= '\r'
+	for len(text) > 0 {
+		gap := gapLength(text)
+		w.space = w.space || slices.ContainsFunc(text[:gap], isWhite)
+		if text = text[gap:]; len(text) > 0 {
+			run := runLength(text)
+			w.write(text[:run])
+			text = text[run:]
 		}
-		start := i
-		// A single space is already as it should be.
-		for i < len(text) && (text[i] > ' ' || text[i] == ' ' && i+1 < len(text) && text[i+1] > ' ') {
-			i++
-		}
-		w.write(text[start:i])
 	}
+}
+
+func isWhite(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+// gapLength measures the white space and control characters that start text.
+func gapLength(text []byte) (n int) {
+	for ; n+8 <= len(text); n += 8 {
+		if shown := lanes.All &^ lanes.Below(lanes.Load(text[n:]), ' '+1); shown != 0 {
+			return n + lanes.First(shown)
+		}
+	}
+	for n < len(text) && text[n] <= ' ' {
+		n++
+	}
+	return n
+}
+
+// runLength measures the words that start text, with single spaces between them.
+func runLength(text []byte) (n int) {
+	for ; n+9 <= len(text); n += 8 {
+		this, next := lanes.Load(text[n:]), lanes.Load(text[n+1:])
+		if gaps := lanes.Below(this, ' ') | lanes.Below(this, ' '+1)&lanes.Below(next, ' '+1); gaps != 0 {
+			return n + lanes.First(gaps)
+		}
+	}
+	for n < len(text) && (text[n] > ' ' || text[n] == ' ' && n+1 < len(text) && text[n+1] > ' ') {
+		n++
+	}
+	return n
 }
 
 // preformatted writes text with its white space.

@@ -144,9 +144,9 @@ func appendUnescaped(dst, src []byte, mark byte) []byte {
 	}
 }
 
-// Unflow joins the soft line breaks of format=flowed text (RFC 3676).
+// Unflow joins the soft line breaks of format=flowed text (RFC 3676), in place.
 func Unflow(text []byte, deleteSpace bool) []byte {
-	out := make([]byte, 0, len(text)+1)
+	out := text[:0]
 	open := -1 // quote depth of the line being continued
 	for len(text) > 0 {
 		var line []byte
@@ -159,8 +159,9 @@ func Unflow(text []byte, deleteSpace bool) []byte {
 		if depth == open || depth == 0 {
 			line = content
 		}
+		hard := !bytes.HasSuffix(content, []byte(" ")) || string(content) == "-- "
 		out = append(out, line...)
-		if open = -1; !bytes.HasSuffix(content, []byte(" ")) || string(content) == "-- " {
+		if open = -1; hard {
 			out = append(out, '\n')
 			continue
 		}
