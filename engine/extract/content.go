@@ -62,8 +62,9 @@ func (r *reader) byKind(s *slot, c content) {
 		r.textual(s, c)
 		return
 	case kindMetadata:
-		c.shown = claimsText && !strings.Contains(s.base, "._") // which macOS puts before the file's own name
+		c.shown = c.shown || claimsText && !strings.Contains(s.base, "._") // which macOS puts before the file's own name
 	case kindSignature:
+		c.shown = claimsText
 		if r.limits.ReportSignatures {
 			r.fail(s, reasonSignature)
 		}

@@ -58,12 +58,15 @@ func (r *reader) document(s *slot, k kind, c content) {
 }
 
 func readZip(s sink.Sink, data []byte) error {
-	files, err := archive.OpenZip(data)
-	if office.Is(files) {
-		return office.Read(s, files)
+	z, err := archive.OpenZip(data)
+	if err != nil {
+		return err
 	}
-	archive.Zip(s, files)
-	return err
+	if office.Is(z.File) {
+		return office.Read(s, z.File)
+	}
+	archive.Zip(s, z)
+	return nil
 }
 
 // readStorage reads a compound file, or an object that is embedded in one.

@@ -83,7 +83,13 @@ func documentCases(t testing.TB) []documentCase {
 	const attachment = "__attach_version1.0_#00000000/"
 	record := func(kind int, data string) string { return u16(kind) + u16(len(data)) + data }
 	workbook := record(0x809, u16(0x600))
+	// A shape's fill, name, WordArt and description.
+	shape := u16(0x43) + u16(0xf00b) + sized(u16(0x181)+u32(9)+u16(0xc380)+u32(2)+u16(0xc0c0)+u32(12)+u16(0xc381)+u32(2)+utf16LE("xdraft\x00a"))
+	pieces := "\x02" + sized(u32(0)+u32(1)+u16(0)+u32(1<<30|2*0x232)+u16(0))
+	word := padded(padded(u16(0xa5ec)+u16(0xc1), 0x200)[:0x1a2]+u32(0)+u32(len(pieces)), 0x400)[:0x22a] + u32(len(pieces)) + u32(len(shape)+1) + "b"
 	return []documentCase{
+		c("comment in a zip", rawZip(zip.FileHeader{Comment: "otter"}, ""), "body/b="+phrase, "body/filenames=a\n\notter\n\nb"),
+		c("comment on a zip", strings.TrimSuffix(zipOf(), u16(0))+u16(5)+"otter", "body/filenames=otter"),
 		c("zip", zipOf("d/", "", `d\e/a.html`, "ot<b>ter", "p.png", png, "x.bin", strings.Repeat("\x07\x93\x01", 20)),
 			"body/d/e/a.html=otter", "body/filenames~p.png", "body/x.bin!unsupported-format"),
 		c("zip from a Mac", zipOf("__MACOSX/._a.txt", padded("\x00\x05\x16\x07", 32)+"x", ".DS_Store", padded("\x00\x00\x00\x01Bud1", 32)+"x"), "body/filenames~._a"),
@@ -104,6 +110,15 @@ func documentCases(t testing.TB) []documentCase {
 		c("hidden run", docxOf(run("ot")+"<w:r><w:rPr><w:vanish/></w:rPr><w:t>x</w:t></w:r>"+run("ter")), "body=otter\n\notxter"),
 		c("text box in a word", docxOf(run("ot")+"<w:p>"+run("box")+"</w:p>"+run("ter")), "body=box\n\notter"),
 		c("watermark and picture", docxOf(`<v:textpath string="draft"/><wp:docPr name="x" descr="a > b"/>`), "body=draft\n\na > b"),
+		c("labels", docxOf(`<w:lvlText w:val="o"/><w:lvlText w:val="%1."/><w:lvlText w:val="Otter %1"/><w:listItem w:displayText="a"/>`+
+			`<w:hyperlink w:tooltip="b"/><v:shape alt="c"/>`), "body=Otter %1\n\na\n\nb\n\nc"),
+		c("number format", officeOf("xl/styles.xml", `<numFmt formatCode="&quot;$&quot;0.0&quot;otters&quot;;[Red]0"/>`), "body=otters"),
+		c("comment of digits", officeOf("ppt/comments/comment1.xml", "<p:text>40213</p:text>"), "body=40213"),
+		c("OpenDocument labels", zipOf("mimetype", "x", "META-INF/manifest.xml", "<a/>", "content.xml",
+			`<form:fixed-text form:label="a"/><text:list-level-style-number style:num-prefix="Otter" style:num-suffix="."/>`), "body=a\n\nOtter"),
+		c("WordArt in a doc", compoundOf("WordDocument", word, "0Table", pieces+"\x00"+shape), "body=b\n\ndraft\n\na"),
+		c("WordArt in an xls", compoundOf("Workbook", workbook+record(0xec, shape[:20])+record(0x3c, shape[20:])), "body=draft\n\na"),
+		c("WordArt in a ppt", compoundOf("PowerPoint Document", shape, "Current User", u32(0)+u32(0)+u32(0)+u32(0xe391c05f)), "body=draft\n\na"),
 		c("UTF-16 XML", officeOf("word/document.xml", utf16LE("\ufeff<p><t>ёж</t></p>")), "body=ёж"),
 		c("text under other names", officeOf("word/styles.xml", "<w:p>"+run("ot")+run("ter")+"</w:p>", "x.dat", run("b")), "body=otter\n\nb"),
 		c("slides in order", officeOf("ppt/slides/slide10.xml", "<t>b</t>", "ppt/slides/slide9.xml", "<t>a</t>"), "body=a\n\nb"),
@@ -124,6 +139,8 @@ func documentCases(t testing.TB) []documentCase {
 		c("other compound file", compoundOf("Drawing", "x"), "body!unsupported-format"),
 
 		c("RTF", "{\\rtf1{\\fonttbl{\\f1\\fcharset128 x;}}{\\*\\new x}amber o\r\n{\\b t}\\u116?e\\'72\\~ledger{\\pict\\bin1 }x}}", body),
+		c("RTF with a word for a fallback", `{\rtf1 \u8220\ldblquote otter}`, "body~otter"),
+		c("RTF equation", `{\rtf1{\mmath{\*\moMath{\mr otter}}}}`, "body=otter"),
 		c("RTF in other scripts", `{\rtf1\ansicpg1251{\fonttbl{\f1\fcharset128 x;}}\'e4\'e0\cell{\f1\'93\'fa}\uc0\u-10178\u-8794}`, "body=да\n\n日🦦"),
 		c("RTF in an unknown code page", `{\rtf1\ansicpg437 a\'82}`, "body~a", "body!unknown-charset"),
 		c("RTF object", `{\rtf1{\object{\*\objdata `+hex.EncodeToString([]byte(u32(0x501)+u32(2)+sized("Package\x00")+u32(0)+u32(0)+sized(dragged)))+`}}}`,
@@ -174,6 +191,11 @@ func pdfCases(t testing.TB) []documentCase {
 		c("comment and field", pdfOf("/Annots[<</Subtype/Text/Contents(comment)>><</Subtype/Widget/FT/Tx/V(value)>>]", "<</Title(title)>>", pdfText),
 			"body=comment\n\nvalue\n\n"+phrase+"\n\ntitle"),
 		c("stamp", pdfOf("/Annots[<</Subtype/Stamp/Rect[0 0 200 100]/AP<</N 3 0 R>>>>]", pdfStream("/Subtype/Form/BBox[0 0 200 100]", pdfText), stamp), "body~"+phrase),
+		c("text drawn by any comment", pdfOf("/Annots[<</Subtype/Square/Rect[0 0 200 100]/AP<</N 3 0 R>>>>]",
+			pdfStream("/Subtype/Form/BBox[0 0 200 100]", pdfText), stamp), "body~"+phrase),
+		c("value of a parent field", pdfOf("/AcroForm<</Fields[6 0 R]>>/Annots[3 0 R]", "<</Subtype/Widget/Rect[0 0 9 9]/Parent 6 0 R>>\nendobj\n"+
+			"6 0 obj\n<</FT/Tx/T(a)/V(otter)/Kids[3 0 R]>>", stamp), "body=otter\n\npage 1"),
+		c("bookmarks", pdfOf("/Outlines<</First<</Title(a)/First<</Title(c)>>/Next<</Title(b)>>>>>>", "null", stamp), "body=page 1\n\na\n\nb\n\nc"),
 		c("PDFs within PDFs", pdfOf(attach, pdfStream("/Filter/ASCIIHexDecode", hex.EncodeToString([]byte(
 			pdfOf(attach, pdfStream("/Filter/ASCIIHexDecode", hex.EncodeToString([]byte(inner))), stamp)))), stamp),
 			"body=page 1", "body/a.pdf=page 1", "body/a.pdf/a.pdf="+phrase, "body/a.pdf/filenames=a.pdf", "body/filenames=a.pdf"),
@@ -255,6 +277,11 @@ func TestArchiveLimits(t *testing.T) {
 	// The start of a bomb is read, and so is what comes after it.
 	expect(t, read(zipOf("a", gzipOf("otter"+strings.Repeat(" ", 4<<20)), "b", gzipOf(phrase))),
 		"body/a~otter", "body/b="+phrase, "body/filenames~", "body/a!too-large")
+}
+
+func TestBookmarkThatHoldsItself(t *testing.T) {
+	loop := pdfOf("/Outlines<</First 3 0 R>>", "<</First 3 0 R>>", pdfText)
+	expect(t, File(t.Context(), "-", []byte(loop), DefaultLimits()), "body="+phrase, "body!too-many-parts")
 }
 
 func TestPDFIsInterrupted(t *testing.T) {

@@ -187,10 +187,15 @@ func (m *mail) transferDecode(s *slot, encoding string, raw []byte) (data, foote
 			data = mimepart.DecodeQuotedPrintable(raw)
 		}
 		return data, nil, ok
-	case strings.HasPrefix(encoding, "x-") && !strings.Contains(encoding, "uu"):
+	case strings.Contains(encoding, "uu"):
+		if ok = m.spend(s, len(raw)); ok {
+			data, footer = mimepart.DecodeUuencoded(raw)
+		}
+		return data, footer, ok
+	case strings.HasPrefix(encoding, "x-"), strings.Contains(encoding, "binhex"), strings.Contains(encoding, "yenc"):
 		m.fail(s, reasonUnknownEncoding)
 	}
-	// Other labels are misspellings of 8bit, and uuencoding is found in any text.
+	// Other labels are misspellings of 8bit.
 	return raw, nil, true
 }
 
@@ -209,6 +214,7 @@ func leafContent(typ mimepart.Value, fileName string, data []byte) content {
 	if isPlainBody {
 		c.formats = formatPlain
 	}
+	c.shown = fileName == "" && (typ.Type == "text/plain" || typ.Type == "text/html")
 	c.sniff = !isPlainBody || typ.Type == ""
 	return c
 }

@@ -198,7 +198,7 @@ func identifyCrypto(data []byte, mediaType string) (k kind, ok bool) {
 	switch {
 	case len(data) == 0:
 	case isCMS(envelopedData), isCMS(authEnveloped),
-		(bytes.HasPrefix(data, []byte("Salted__")) || bytes.HasPrefix(data, []byte("age-encryption.org/"))) && isBinary(data):
+		startsCiphertext(data) && isBinary(data):
 		return kindEncrypted, true
 	case isCMS(signedData):
 		_, after, found := bytes.Cut(data[:min(len(data), 256)], []byte(plainData))
@@ -213,4 +213,28 @@ func identifyCrypto(data []byte, mediaType string) (k kind, ok bool) {
 		return kindSignature, true
 	}
 	return 0, false
+}
+
+// startsCiphertext knows OpenSSL, age, Microsoft's rights management and OpenPGP.
+func startsCiphertext(data []byte) bool {
+	for _, magic := range []string{"Salted__", "age-encryption.org/", "\x76\xe8\x04\x60\xc4\x11\xe3\x86"} {
+		if bytes.HasPrefix(data, []byte(magic)) {
+			return true
+		}
+	}
+	if len(data) < 4 {
+		return false
+	}
+	// A packet with a session key: its tag, length and version (RFC 9580, section 5.1).
+	version := data[2]
+	if data[0] == 0x85 || data[0] > 0xc0 && data[1] >= 192 {
+		version = data[3]
+	}
+	switch data[0] {
+	case 0x84, 0x85, 0xc1: // for a public key
+		return version == 3 || version == 6
+	case 0x8c, 0xc3: // for a password
+		return 4 <= version && version <= 6
+	}
+	return false
 }

@@ -16,6 +16,7 @@ func messageCases() []messageCase {
 	c := func(name, raw string, want ...string) messageCase { return messageCase{name, raw, want} }
 	const body = "body=" + phrase
 	text := encoded("text/plain", phrase)
+	noise := strings.Repeat("\x07\x93\x01", 20)
 	inner := "Subject: inner\n" + text
 	const signedData = "\x30\x80\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02\xa0\x80\x30\x80\x02\x01\x01\x31\x00"
 	const plainData = "\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x01"
@@ -78,6 +79,11 @@ func messageCases() []messageCase {
 			"body=SUMMARY;LANGUAGE=en café, otter\nx\n\nX-ALT-DESC;FMTTYPE=text/html led\n\nATTACH;ENCODING=BASE64;X-FILENAME=a.zip", "body/a.zip!corrupt"),
 		c("old card", encoded("text/x-vcard", "NOTE;ENCODING=QUOTED-PRINTABLE:ot=\r\nt=65r"), "body=NOTE;ENCODING=QUOTED-PRINTABLE otter"),
 		c("uuencoded", "\nbegin 644 a.txt\n286UB97(@;W1T97(@;&5D9V5R\n`\nend\n", "body~begin", "body/a.txt="+phrase),
+		c("uuencoded HTML", "Content-Type: text/html\nContent-Transfer-Encoding: x-uuencode\n\nhello\nbegin 644 a\n(;W0\\8CYT97(`\n`\nend\nbye",
+			"body=otter", "body.2=hello\nbye"),
+		c("uuencoded with no first line", "Content-Transfer-Encoding: uuencode\n\nM"+strings.Repeat(";W1T97(@", 7)+";W1T\n", "body~otter otter", "body.2~M;W1T"),
+		c("prose said to be uuencoded", "Content-Transfer-Encoding: x-uue\n\n"+phrase, body),
+		c("BinHex by its label", "Content-Transfer-Encoding: binhex40\n\n:abc", "body=:abc", "body!unknown-encoding"),
 		c("BinHex", "\n(This file must be converted with BinHex 4.0)\n:abc", "body~BinHex", "body!unknown-encoding"),
 
 		c("segmented name", "Content-Disposition: attachment; filename*1*=ter.txt;\n filename*0*=iso-8859-1'fr'%E9%20ot\n\nx", "é otter.txt=x", "filenames=é otter.txt"),
@@ -118,21 +124,30 @@ func messageCases() []messageCase {
 		c("text said to be a picture", encoded("image/gif", "GIF89a "+phrase), "attachment=GIF89a "+phrase),
 		c("text after a picture", encoded("text/plain", png+phrase), "body~"+phrase),
 		c("SVG", encoded("image/svg+xml", "<svg><style>a{}</style><text>ot<tspan>ter</tspan></text><text>b</text></svg>"), "attachment=otter\n\nb", "attachment.2=ot ter"),
-		c("zip said to be text", mixed(encoded("text/plain", zipped), text), "body.2="+phrase, "body!corrupt"),
-		c("zip said to be UTF-16", encoded("text/plain; charset=utf-16", zipped), "body!corrupt"),
+		c("zip said to be text", mixed(encoded("text/plain", zipped), text), "body~PK", "body.2="+phrase, "body!corrupt"),
+		c("zip said to be UTF-16", encoded("text/plain; charset=utf-16; name=a", zipped), "filenames=a", "a!corrupt"),
+		c("text after a gzip", encoded("text/plain", gzipOf("otter")+strings.Repeat("\x00", 9)+phrase), "body=otter", "body.2~"+phrase),
+		c("text after a signature", encoded("text/plain; name=a", signedData+"\x30\x0b"+plainData+phrase), "a~"+phrase, "filenames=a"),
+		c("XML with prose for a tag", encoded("text/xml", "<a>if b <amber otter ledger></a>"), "body=if b\n\n<"+phrase+">"),
+		c("XML that ends in a tag", encoded("text/xml", "<a>b</a><c d='>"+phrase), "body=b\n\n<c d='>"+phrase),
+		c("tooltips", encoded("text/html", `amber <abbr TITLE="a &amp; b">otter</abbr> <a href=x title=c>ledger</a>`), body, "body.2=a & b\n\nc"),
 		c("zip said to be a picture", encoded("image/png", zipped), "attachment!corrupt"),
 		c("zip said to be a signature", encoded("application/pgp-signature", zipped), "attachment!corrupt"),
 		c("zip said to be a message", encoded("message/rfc822", zipped), "message/body!corrupt"),
 		c("ASCII PDF after junk", encoded("application/pdf", "x\n%PDF-1.4\n1 0 obj endobj"), "attachment!corrupt"),
 		c("talk of PDF", "\nit starts with %PDF-1.4", "body=it starts with %PDF-1.4"),
 		c("RTF", encoded("application/rtf", `{\rtf1 x}`), "attachment=x"),
-		c("unknown binary", encoded("image/png", strings.Repeat("\x07\x93\x01", 20)), "attachment!unsupported-format"),
+		c("unknown binary", encoded("image/png", noise), "attachment!unsupported-format"),
 		c("bare MP3", encoded("application/octet-stream", strings.Repeat("\xff\xfb\x90\x00"+strings.Repeat("\x01", 413), 4))),
-		c("binary that starts like MP3", encoded("audio/mpeg", "\xff\xfb"+strings.Repeat("\x07\x93\x01", 20)), "attachment!unsupported-format"),
+		c("binary that starts like MP3", encoded("audio/mpeg", "\xff\xfb"+noise), "attachment!unsupported-format"),
 		c("binary that starts like UTF-16", encoded("a/b", "\xff\xfe"+strings.Repeat("\x07\xdc\x01\x00", 20)), "attachment!unsupported-format"),
-		c("binary that decodes as UTF-16", encoded("a/b", "\xff\xfe"+strings.Repeat("\x07\x93\x01", 20)), "attachment~", "attachment!unsupported-format"),
+		c("binary that decodes as UTF-16", encoded("a/b", "\xff\xfe"+noise), "attachment~", "attachment!unsupported-format"),
 		c("locked zip", encoded("application/zip", zipped[:6]+"\x01"+zipped[7:]), "attachment!encrypted"),
 		c("inline PGP", "\nhello\n"+armour, "body~hello", "body!encrypted"),
+		c("PGP file for a key", encoded("a/b", "\x85\x01\x0c\x03"+noise), "attachment!encrypted"),
+		c("PGP file in the new format", encoded("a/b", "\xc1\x5e\x03"+noise), "attachment!encrypted"),
+		c("PGP file for a password", encoded("a/b", "\x8c\x0d\x04"+noise), "attachment!encrypted"),
+		c("protected Outlook message", encoded("a/b", "\x76\xe8\x04\x60\xc4\x11\xe3\x86"+noise), "attachment!encrypted"),
 		c("talk of PGP", "\n-----BEGIN PGP MESSAGE-----\nand so on\n-----END PGP MESSAGE-----", "body~and so on"),
 		c("encrypted multipart", multipart("encrypted", "b", "\nx"), "body=x", "body.2!encrypted"),
 		c("S/MIME envelope", encoded("application/pkcs7-mime", strings.Replace(signedData, "\x07\x02", "\x07\x03", 1)), "attachment!encrypted"),

@@ -20,8 +20,8 @@ import (
 // several times its size.
 const maxEntries = 100_000
 
-// OpenZip returns the entries of a zip.
-func OpenZip(data []byte) ([]*zip.File, error) {
+// OpenZip reads the directory of a zip.
+func OpenZip(data []byte) (*zip.Reader, error) {
 	if bytes.Count(data, []byte("PK\x01\x02")) > maxEntries {
 		return nil, sink.ErrTooManyParts
 	}
@@ -40,17 +40,19 @@ func OpenZip(data []byte) ([]*zip.File, error) {
 		inflater.(flate.Resetter).Reset(r, nil)
 		return inflater
 	})
-	return z.File, nil
+	return z, nil
 }
 
-// Zip reads each entry as an attached file.
-func Zip(s sink.Sink, files []*zip.File) {
-	for _, f := range files {
+// Zip reads each entry as an attached file. Archivers show comments beside the names.
+func Zip(s sink.Sink, z *zip.Reader) {
+	s.Name(string(sink.Decode(s, []byte(z.Comment), 0)))
+	for _, f := range z.File {
 		if s.Stopped() {
 			return
 		}
 		name := string(sink.Decode(s, []byte(f.Name), 0))
 		s.Name(name)
+		s.Name(string(sink.Decode(s, []byte(f.Comment), 0)))
 		if f.UncompressedSize64 == 0 && f.CompressedSize64 <= 2 {
 			continue // a folder, or an empty file
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"unicode/utf16"
 
+	"filterd/engine/extract/internal/drawing"
 	"filterd/engine/extract/internal/office"
 	"filterd/engine/extract/internal/sink"
 )
@@ -18,7 +19,7 @@ const (
 	continued                 = 0x3c
 	sheet                     = 0x85
 	sharedStrings             = 0xfc
-	pictures                  = 0xeb
+	pictures, shapes          = 0xeb, 0xec
 	textBox                   = 0x1b6 // or a comment
 	number, short, shorts     = 0x203, 0x27e, 0xbd
 	label, richLabel, formula = 0x204, 0xd6, 0x207
@@ -92,6 +93,12 @@ func (r *record) read(s sink.Sink, w *sink.Writer, kind int) {
 			r.U16()
 			w.Aside(format(shortNumber(uint32(r.U32()))))
 		}
+	case shapes:
+		var all []byte
+		for r.more() {
+			all = append(all, r.Take(len(r.Data))...)
+		}
+		drawing.Texts(s, w, all)
 	case pictures:
 		s.Picture()
 	}

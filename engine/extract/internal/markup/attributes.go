@@ -14,7 +14,7 @@ func (p *parser) readAttributes(ctx context.Context, a atom.Atom) {
 	case atom.Img, atom.Image, atom.Area, atom.Input, atom.Textarea, atom.Option, atom.Optgroup, atom.Meta,
 		atom.Iframe, atom.Frame, atom.Embed, atom.Object, atom.A:
 	default:
-		if p.dialect != XML {
+		if p.dialect != XML && !p.titled {
 			return
 		}
 	}
@@ -29,7 +29,11 @@ func (p *parser) readAttributes(ctx context.Context, a atom.Atom) {
 			p.keepDataURL(val)
 		}
 		if p.dialect == XML {
-			if !bytes.HasPrefix(key, []byte("xmlns")) {
+			if val == nil {
+				// XML has no such attribute, so this is prose after a stray "<".
+				p.aside(p.unescape(p.source, false))
+				return
+			} else if !bytes.HasPrefix(key, []byte("xmlns")) {
 				p.aside(p.unescape(val, true))
 			}
 			continue
@@ -37,6 +41,10 @@ func (p *parser) readAttributes(ctx context.Context, a atom.Atom) {
 		switch string(key) {
 		case "alt", "placeholder", "label":
 			p.inline(p.unescape(val, true))
+		case "title": // a tooltip, which must not interrupt the sentence
+			p.alternative.paragraph()
+			p.alternative.collapsed(p.unescape(val, true))
+			p.alternative.paragraph()
 		case "srcdoc":
 			p.nested(ctx, p.unescape(val, true), parser{w: p.w})
 		case "value", "content":

@@ -30,7 +30,7 @@ const maxNesting = 4
 // Document is what some markup holds. Blocks are separated by a blank line.
 type Document struct {
 	Text string
-	// Alternative has those passages again that may be shown in another way.
+	// Alternative has those passages again that may be shown in another way, and tooltips.
 	Alternative string
 	// DataURLs are the data: URLs that are framed, embedded or linked to.
 	DataURLs [][]byte
@@ -78,6 +78,9 @@ func (p *parser) run(ctx context.Context) error {
 		wasRaw := p.rawUntil != ""
 		switch kind := p.next(p.xmlSyntax()); kind {
 		case html.ErrorToken:
+			if p.dialect == XML {
+				p.aside(p.source) // a tag that is never closed
+			}
 			return p.skipped
 		case html.TextToken:
 			p.characters(ctx, wasRaw)

@@ -20,6 +20,7 @@ type tokenizer struct {
 	source     []byte // the current token as written
 	data       []byte // its text or name, as written
 	attributes []byte // of a start tag, up to and with the ">"
+	titled     bool   // one of those is title
 	literal    bool   // its text has no entities
 	buffer     []byte
 }
@@ -163,9 +164,11 @@ func (t *tokenizer) scanTag(s []byte, start int, kind html.TokenType) (html.Toke
 	t.data = s[start:i]
 	first := skipSpace(s, i)
 	selfClosing := false
+	t.titled = false
 	for i = first; i < len(s) && s[i] != '>'; {
-		var value []byte
-		_, value, i = scanAttribute(s, i)
+		var key, value []byte
+		key, value, i = scanAttribute(s, i)
+		t.titled = t.titled || len(key) == len("title") && key[0]|0x20 == 't' && hasPrefixFold(key, "title")
 		selfClosing = s[i-1] == '/' && len(value) == 0
 		i = skipSpace(s, i)
 	}

@@ -41,12 +41,40 @@ func Uuencoded(text string) iter.Seq2[string, []byte] {
 	}
 }
 
+// DecodeUuencoded decodes a body that is labelled as uuencoded, and so may lack
+// its "begin" line. Any other text is returned apart.
+func DecodeUuencoded(body []byte) (data, other []byte) {
+	const fullLine = 61
+	text := string(body)
+	for rest := text; rest != ""; {
+		line, next, _ := strings.Cut(rest, "\n")
+		before := text[:len(text)-len(rest)]
+		switch line = strings.TrimRight(line, "\r"); {
+		case strings.HasPrefix(line, "begin ") && uuBegin.MatchString(line[:min(len(line), 1024)]):
+			data, rest = cutUuencoded(next)
+			if line, next, _ = strings.Cut(rest, "\n"); strings.TrimSpace(line) == "end" {
+				rest = next
+			}
+			return data, []byte(before + rest)
+		case len(line) == fullLine && line[0] == 'M' && isUuencoded(line):
+			data, _ = cutUuencoded(rest)
+			return data, body // which may only be prose in capitals
+		}
+		rest = next
+	}
+	return body, nil
+}
+
+func isUuencoded(line string) bool {
+	return !strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '`' })
+}
+
 // cutUuencoded decodes lines until one is not uuencoded, as "end" is not.
 func cutUuencoded(text string) (data []byte, rest string) {
 	for text != "" {
 		line, next, _ := strings.Cut(text, "\n")
 		line = strings.TrimRight(line, "\r")
-		if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '`' }) {
+		if !isUuencoded(line) {
 			break
 		}
 		text = next

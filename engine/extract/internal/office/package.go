@@ -57,7 +57,7 @@ func Read(s sink.Sink, files []*zip.File) error {
 		case f.Name == manifest && bytes.Contains(data, []byte("encryption-data")):
 			return sink.ErrEncrypted
 		case len(data) == 0:
-		case holdsRuns(data):
+		case holdsRuns(data), f.Name == "xl/styles.xml": // for its number formats
 			readXML(s, &w, data, open)
 		case machinery.MatchString(f.Name):
 		case ext == ".xml", ext == ".vml":

@@ -64,6 +64,13 @@ func (p *parser) attributes(t token, names ...string) {
 	}
 }
 
+// words writes a label, unless it is a mere bullet or sign.
+func (p *parser) words(label []byte) {
+	if len(label) > 1 && bytes.ContainsFunc(label, unicode.IsLetter) {
+		p.w.Aside(label)
+	}
+}
+
 // other deals with text outside paragraphs. Without a letter it is a setting.
 func (p *parser) other(text []byte) {
 	switch {
@@ -128,8 +135,22 @@ func (p *parser) officeOpen(t token) {
 		p.attributes(t, "promptTitle", "prompt", "errorTitle", "error")
 	case "s": // a value in a pivot table's cache
 		p.attributes(t, "v")
-	case "listEntry":
+	case "listEntry", "tblCaption", "tblDescription":
 		p.attributes(t, "val")
+	case "listItem":
+		p.attributes(t, "displayText")
+	case "hyperlink", "hlinkClick":
+		p.attributes(t, "tooltip")
+	case "shape":
+		p.attributes(t, "alt")
+	case "lvlText": // what stands before each item of a list
+		p.words(t.attribute("val"))
+	case "numFmt": // which can put words beside a number, or in its place
+		for i, piece := range bytes.Split(t.attribute("formatCode"), []byte(`"`)) {
+			if i%2 == 1 {
+				p.words(piece)
+			}
+		}
 	case "label":
 		if id := strings.Trim(string(t.attribute("id")), "{}"); id != "" && mimepart.Is(t.attribute("enabled"), "1", "true") &&
 			!mimepart.Is(t.attribute("removed"), "1", "true") {
@@ -158,7 +179,7 @@ func (p *parser) officeOpenText(text []byte) {
 		})
 	}
 	switch string(p.element) {
-	case "t", "delText":
+	case "t", "delText", "text":
 		if p.phonetic {
 			p.w.Aside(text)
 		} else {
@@ -213,7 +234,12 @@ func (p *parser) openDocument(t token) {
 		p.attributes(t, "name")
 	case "table-cell", "hidden-text":
 		p.attributes(t, "string-value")
-	case "text", "textarea": // form controls
+	case "text", "textarea", "formatted-text", "combobox": // form controls
 		p.attributes(t, "current-value")
+	case "fixed-text", "button", "checkbox", "radio", "option", "item":
+		p.attributes(t, "label")
+	case "list-level-style-number":
+		p.words(t.attribute("num-prefix"))
+		p.words(t.attribute("num-suffix"))
 	}
 }

@@ -143,7 +143,7 @@ func (d *document) holdsPicture(object references.FPDF_PAGEOBJECT, depth int) bo
 }
 
 // annotations reads comments, the values of fields and pinned files. It reports
-// whether any may draw text that it does not hold as a string.
+// whether any may draw text, which it need not hold as a string.
 func (d *document) annotations(page requests.Page) (drawn bool, err error) {
 	count, err := d.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
 	for i := 0; err == nil && i < count.Count; i++ {
@@ -164,14 +164,11 @@ func (d *document) annotation(ref references.FPDF_ANNOTATION) (drawn bool, err e
 	if err != nil {
 		return false, err
 	}
-	key := "Contents"
 	switch kind.Subtype {
 	case enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_POPUP:
 		return false, nil
 	case enums.FPDF_ANNOT_SUBTYPE_WIDGET:
-		key, drawn = "V", true
-	case enums.FPDF_ANNOT_SUBTYPE_STAMP, enums.FPDF_ANNOT_SUBTYPE_WATERMARK, enums.FPDF_ANNOT_SUBTYPE_FREETEXT:
-		drawn = true
+		return true, d.field(ref)
 	case enums.FPDF_ANNOT_SUBTYPE_FILEATTACHMENT:
 		pinned, err := d.FPDFAnnot_GetFileAttachment(&requests.FPDFAnnot_GetFileAttachment{Document: d.ref, Annotation: ref})
 		if err == nil {
@@ -179,9 +176,9 @@ func (d *document) annotation(ref references.FPDF_ANNOTATION) (drawn bool, err e
 		}
 		d.s.Fail(err)
 	}
-	value, err := d.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: ref, Key: key})
+	value, err := d.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: ref, Key: "Contents"})
 	if err != nil {
 		return false, err
 	}
-	return drawn, d.write(value.Value)
+	return true, d.write(value.Value)
 }

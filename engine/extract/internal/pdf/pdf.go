@@ -15,7 +15,7 @@ import (
 	"filterd/engine/extract/internal/sink"
 )
 
-// Read reads the pages, comments, form fields and attached files of a PDF.
+// Read reads the pages, comments, form fields, bookmarks and attached files of a PDF.
 func Read(s sink.Sink, data []byte) error { return read(shared(), s, data) }
 
 func read(b *sandbox, s sink.Sink, data []byte) error {
@@ -36,6 +36,7 @@ type document struct {
 	pdfium.Pdfium
 	s     sink.Sink
 	ref   references.FPDF_DOCUMENT
+	form  references.FPDF_FORMHANDLE // once it is needed
 	w     sink.Writer
 	files []file
 
@@ -56,6 +57,7 @@ func (d *document) read(data []byte) error {
 		return err
 	}
 	d.ref = opened.Document
+	defer d.closeForm()
 	pages, err := d.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: d.ref})
 	if err != nil {
 		return err
@@ -70,7 +72,7 @@ func (d *document) read(data []byte) error {
 	if !d.hasText || 2*d.scans > pages.PageCount {
 		d.s.Fail(sink.ErrNoText)
 	}
-	return errors.Join(d.attachments(), d.forms(), d.properties(data))
+	return errors.Join(d.attachments(), d.forms(), d.bookmarks(), d.properties(data))
 }
 
 // write adds a paragraph, unless the document has decoded to too much.
@@ -126,6 +128,34 @@ func (d *document) forms() error {
 		d.files = append(d.files, file{"form.xml", packet.Content})
 	}
 	return err
+}
+
+// bookmarks reads the outline, which may be a loop.
+func (d *document) bookmarks() error {
+	const maxBookmarks = 50_000
+	parents := []*references.FPDF_BOOKMARK{nil}
+	for next := 0; next < len(parents); next++ {
+		first, err := d.FPDFBookmark_GetFirstChild(&requests.FPDFBookmark_GetFirstChild{Document: d.ref, Bookmark: parents[next]})
+		if err != nil {
+			return err
+		}
+		for ref := first.Bookmark; ref != nil; {
+			if parents = append(parents, ref); len(parents) > maxBookmarks {
+				return sink.ErrTooManyParts
+			}
+			if title, err := d.FPDFBookmark_GetTitle(&requests.FPDFBookmark_GetTitle{Bookmark: *ref}); err == nil {
+				if err := d.write(title.Title); err != nil {
+					return err
+				}
+			}
+			sibling, err := d.FPDFBookmark_GetNextSibling(&requests.FPDFBookmark_GetNextSibling{Document: d.ref, Bookmark: *ref})
+			if err != nil {
+				return err
+			}
+			ref = sibling.Bookmark
+		}
+	}
+	return nil
 }
 
 // labelKey matches the name of a label's property and, in XMP, its value.

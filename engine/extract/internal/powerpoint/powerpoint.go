@@ -7,6 +7,7 @@ import (
 	"filterd/engine/extract/internal/archive"
 	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/compound"
+	"filterd/engine/extract/internal/drawing"
 	"filterd/engine/extract/internal/sink"
 )
 
@@ -20,7 +21,7 @@ func Read(s sink.Sink, root *compound.Entry) error {
 		container            = 0xf
 		wideText, narrowText = 0xfa0, 0xfa8
 		otherText            = 0xfba // a header, footer, comment or name
-		object               = 0x1011
+		object, shape        = 0x1011, 0xf00b
 	)
 	switch string(sink.At(root.Child("Current User").Data, 12).Take(4)) {
 	case "\x5f\xc0\x91\xe3":
@@ -40,6 +41,7 @@ func Read(s sink.Sink, root *compound.Entry) error {
 	}
 	c := sink.At(root.Child(Stream).Data, 0)
 	for len(c.Data) >= 8 && !s.Stopped() {
+		record := c.Data
 		flags, kind, size := c.U16(), c.U16(), c.U32()
 		if flags&container == container {
 			continue // its records come next
@@ -49,6 +51,8 @@ func Read(s sink.Sink, root *compound.Entry) error {
 			add(data, charset.UTF16)
 		case narrowText:
 			add(data, 1252)
+		case shape:
+			drawing.Texts(s, &w, record[:8+len(data)])
 		case object:
 			s.Within("object", func(s sink.Sink) error {
 				if flags>>4 == 0 {

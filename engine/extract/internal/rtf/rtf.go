@@ -215,6 +215,7 @@ func (p *parser) control() {
 	}
 	p.src = bytes.TrimPrefix(rest, []byte(" "))
 	p.flush()
+	p.skip = max(p.skip-1, 0) // a fallback character may be a word, such as \emdash
 	p.word(word, n)
 	p.optional = false
 }

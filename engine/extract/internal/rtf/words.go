@@ -80,7 +80,7 @@ func (p *parser) destination(word []byte) {
 			p.nested = true
 			p.w.Push()
 		}
-	case "result", "ud":
+	case "result", "ud", "mr": // the last is a run of an equation
 		p.to = shown
 	case "fonttbl":
 		p.to = fontTable

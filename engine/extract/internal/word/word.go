@@ -6,6 +6,7 @@ import (
 
 	"filterd/engine/extract/internal/charset"
 	"filterd/engine/extract/internal/compound"
+	"filterd/engine/extract/internal/drawing"
 	"filterd/engine/extract/internal/sink"
 )
 
@@ -13,6 +14,7 @@ import (
 const (
 	versionAt, flagsAt  = 2, 10
 	formatsAt, piecesAt = 0xfa, 0x1a2
+	drawingsAt          = 0x22a
 	word97              = 0xc0
 	encrypted           = 0x100
 	secondTable         = 0x200
@@ -38,6 +40,7 @@ func Read(s sink.Sink, root *compound.Entry) error {
 	}
 	t := text{s: s, changes: trackedChanges(stream, block(formatsAt).Data)}
 	defer func() { s.Text(t.w.Flush()) }()
+	drawing.Texts(s, &t.w, block(drawingsAt).Data)
 
 	// The table of pieces follows any lists of properties.
 	c := block(piecesAt)
@@ -90,7 +93,7 @@ func (t *text) piece(stream []byte, at, codePage int) {
 // write obeys the control characters that give a document its structure.
 func (t *text) write(text []byte, kind sink.Change) {
 	const (
-		picture, drawing                    = 0x01, 0x08
+		picture, shape                      = 0x01, 0x08
 		cell, line, page, paragraph, column = 0x07, 0x0b, 0x0c, 0x0d, 0x0e
 		fieldStart, fieldResult, fieldEnd   = 0x13, 0x14, 0x15
 		hardHyphen                          = 0x1e
@@ -109,7 +112,7 @@ func (t *text) write(text []byte, kind sink.Change) {
 			t.w.Write([]byte("\n"), kind)
 		case hardHyphen:
 			t.w.Write([]byte("-"), kind)
-		case picture, drawing:
+		case picture, shape:
 			t.s.Picture()
 		case fieldStart:
 			t.fields = append(t.fields, true)
