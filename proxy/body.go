@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -36,7 +37,7 @@ func (b *body) send(w io.Writer, flush func() error) (sent int64, err error) {
 		b.x.cancel()
 	})
 	defer flow.end()
-	out := &sender{w: w, flush: flush, flow: flow}
+	out := &sender{x: b.x, w: w, flush: flush, flow: flow}
 	if b.stream != nil {
 		err = b.stream.copy(out, b.source)
 	} else {
@@ -62,6 +63,7 @@ func (b *body) Close() error {
 
 // sender passes each write on at once, as the next may be long in coming.
 type sender struct {
+	x     *exchange
 	w     io.Writer
 	flush func() error
 	flow  *flow
@@ -69,11 +71,15 @@ type sender struct {
 }
 
 func (s *sender) Write(p []byte) (int, error) {
+	buf := s.x.server.buffers.get(2 * minBuffer)
+	defer s.x.server.buffers.put(buf)
+	s.x.client.gather(buf)
 	n, err := s.w.Write(p)
+	if err == nil {
+		err = s.flush()
+	}
+	err = cmp.Or(err, s.x.client.flush())
 	s.sent += int64(n)
 	s.flow.touch()
-	if err != nil {
-		return n, err
-	}
-	return n, s.flush()
+	return n, err
 }

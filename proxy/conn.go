@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"sync"
 	"time"
 )
 
@@ -16,6 +17,10 @@ type conn struct {
 	stall time.Duration
 	// closing, if set, is called before every Close.
 	closing func()
+
+	writing sync.Mutex
+	// gathered is nil unless writes are being gathered.
+	gathered []byte
 }
 
 func (c *conn) Close() error {
@@ -25,11 +30,47 @@ func (c *conn) Close() error {
 	return c.Conn.Close()
 }
 
-func (c *conn) Write(p []byte) (written int, err error) {
+// gather keeps writes in buf, as far as they fit, until flush. A header and each
+// TLS record would otherwise cost a system call of their own.
+func (c *conn) gather(buf []byte) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	c.gathered = buf[:0]
+}
+
+func (c *conn) flush() error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	rest := c.gathered
+	if c.gathered = nil; len(rest) == 0 {
+		return nil
+	}
+	_, err := c.write(net.Buffers{rest})
+	return err
+}
+
+func (c *conn) Write(p []byte) (int, error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	earlier := c.gathered
+	if len(p) <= cap(earlier)-len(earlier) {
+		c.gathered = append(earlier, p...)
+		return len(p), nil
+	}
+	c.gathered = earlier[:0]
+	pieces := net.Buffers{earlier, p}
+	if len(earlier) == 0 {
+		pieces = pieces[1:]
+	}
+	n, err := c.write(pieces)
+	return max(0, n-len(earlier)), err
+}
+
+func (c *conn) write(pieces net.Buffers) (written int, err error) {
 	for {
 		c.SetWriteDeadline(time.Now().Add(c.stall))
-		n, err := c.Conn.Write(p[written:])
-		written += n
+		n, err := pieces.WriteTo(c.Conn)
+		written += int(n)
 		if n == 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
 			return written, err
 		}
