@@ -120,12 +120,10 @@ web: {deny_hosts: denied.test, rules: {category: secret, clients: 127.0.0.1, act
 			switch {
 			case !strings.Contains(path, "flagged") || strings.Contains(query, "video"):
 				ok = err == nil && status == 200 && got == page
-			case path == "/endless-flagged" && strings.Contains(query, "octet"):
-				ok = err == nil && got == page // A download past the limit is unscannable.
 			case status == 403:
 				ok = strings.Contains(got, "This page is blocked")
 			default: // Whether a long one can be held back to its end is up to Squid.
-				ok = (path != "/flagged" || strings.Contains(query, "octet")) && err != nil && !os.IsTimeout(err) && !strings.Contains(got, "walrus")
+				ok = path != "/flagged" && err != nil && !os.IsTimeout(err) && !strings.Contains(got, "walrus")
 			}
 			if !ok {
 				t.Errorf("%s%s: got %d with %d bytes, %v", path, query, status, len(got), err)
@@ -143,6 +141,7 @@ web: {deny_hosts: denied.test, rules: {category: secret, clients: 127.0.0.1, act
 		must(t, err)
 		got, _ := io.ReadAll(response.Body)
 		response.Body.Close()
+		client.CloseIdleConnections() // After a refused upload Squid says keep-alive, and then hangs up.
 		if blocked := strings.Contains(string(got), "This was not sent"); blocked != strings.Contains(body, "walrus") || !blocked && string(got) != fmt.Sprint(len(body)) {
 			t.Errorf("an upload of %d bytes: got %s, %.50q", len(body), response.Status, got)
 		}

@@ -52,6 +52,9 @@ func (i *ICAPServer) adapt(c *conn, r *icap.Request, settings *Settings, tag str
 	}()
 
 	a := adaptation{x, r, tag}
+	if r.HTTPRequest != nil {
+		x.asked = r.HTTPRequest.Header
+	}
 	if r.Method == "REQMOD" {
 		request.Method, request.Header = r.HTTPRequest.Line[0], r.HTTPRequest.Header
 	}

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"net/http"
 	"slices"
@@ -61,6 +62,20 @@ func decode(r io.Reader, codings []string) (_ io.Reader, err error) {
 		}
 	}
 	return r, nil
+}
+
+// decodeStart returns as much of a body's first sniffSize bytes as data yields,
+// which may be none.
+func decodeStart(data []byte, codings []string) []byte {
+	if !decodable(codings) {
+		return nil
+	}
+	r, err := decode(bytes.NewReader(data), codings)
+	if err != nil {
+		return nil
+	}
+	start, _ := io.ReadAll(io.LimitReader(r, sniffSize))
+	return start
 }
 
 // markDecoded makes a header true of its body once that is decoded.

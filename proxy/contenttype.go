@@ -28,10 +28,29 @@ func mayBeText(h http.Header) bool {
 	})
 }
 
-// mayBeDocument reports whether the response may be a file with text in it.
-func mayBeDocument(h http.Header) bool {
-	return isNamedDocument(h) || isVague(h) && (slices.ContainsFunc(h["Content-Type"], extract.IsDocument) ||
-		withoutParameters(h.Get("Content-Disposition")) == "attachment")
+// mayBeDocument reports whether a response that is not typed as text may yet be
+// opened, or saved, as a file with text in it.
+func mayBeDocument(request http.Header, response *http.Response) bool {
+	h := response.Header
+	if slices.ContainsFunc(h["Content-Type"], extract.IsDocument) || withoutParameters(h.Get("Content-Disposition")) == "attachment" {
+		return true
+	}
+	for _, value := range listOf(h["Content-Type"]) {
+		switch family, subtype, _ := strings.Cut(withoutParameters(value), "/"); {
+		case family == "image", family == "audio", family == "video", family == "font":
+		case isVisit(request): // Browsers show even a script, if it is asked for as a page.
+			return true
+		case subtype == "css", subtype == "wasm", strings.HasSuffix(subtype, "script"):
+		case response.ContentLength >= 0: // Otherwise it may be a program's own feed, which must not wait.
+			return true
+		}
+	}
+	return false
+}
+
+// isVisit reports whether a browser asked for the response in order to show it.
+func isVisit(request http.Header) bool {
+	return slices.ContainsFunc(listOf(request["Accept"]), func(value string) bool { return withoutParameters(value) == "text/html" })
 }
 
 // isNamedDocument reports whether the type names a format of document or archive.
@@ -43,10 +62,7 @@ func isNamedDocument(h http.Header) bool {
 	})
 }
 
-// isVague reports whether only its content can show a download to be a document.
-func isVague(h http.Header) bool { return !isNamedDocument(h) }
-
-func isUntyped(h http.Header) bool { return strings.TrimSpace(h.Get("Content-Type")) == "" }
+func isUntyped(h http.Header) bool { return len(listOf(h["Content-Type"])) == 0 }
 
 func isMultipart(contentType string) bool {
 	return strings.HasPrefix(withoutParameters(contentType), "multipart/")
@@ -55,12 +71,15 @@ func isMultipart(contentType string) bool {
 // sniffSize is enough of a body to show what it is.
 const sniffSize = 1024
 
-// isDocument reports whether data starts like a file that extraction opens.
+// isDocument reports whether data starts like a file that extraction opens, or
+// like an archive that it must report as unread.
 func isDocument(data []byte) bool {
 	data = data[:min(len(data), sniffSize)]
 	starts := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
-	return starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0") || starts("\x1f\x8b\x08") || starts(`{\rt`) || starts("\x78\x9f\x3e\x22") ||
-		bytes.Contains(data, []byte("%PDF-")) || len(data) > 257 && bytes.HasPrefix(data[257:], []byte("ustar"))
+	return slices.ContainsFunc([]string{
+		"PK\x03\x04", "PK\x07\x08", "\xd0\xcf\x11\xe0", `{\rt`, "\x78\x9f\x3e\x22", // zip, old Office, RTF, TNEF
+		"\x1f\x8b\x08", "\x28\xb5\x2f\xfd", "BZh", "\xfd7zXZ", "7z\xbc\xaf", "Rar!\x1a", // gzip, zstd, bzip2, xz, 7z, RAR
+	}, starts) || bytes.Contains(data, []byte("%PDF-")) || len(data) > 257 && bytes.HasPrefix(data[257:], []byte("ustar"))
 }
 
 func isText(data []byte) bool {

@@ -32,7 +32,9 @@ type exchange struct {
 	// cancel closes whatever is still open to the origin.
 	cancel context.CancelFunc
 	// target is the request's URL as the client spelt it.
-	target  string
+	target string
+	// asked is the request's header, if that is known.
+	asked   http.Header
 	started time.Time
 	// waited is how long a stream was held back, which stands for its delay.
 	waited   time.Duration
@@ -90,7 +92,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 
 	x := s.newExchange(client, r.URL.Hostname(), addressOf(r.RemoteAddr), s.report)
-	x.inside, x.writer, x.target = inside, w, r.RequestURI
+	x.inside, x.writer, x.target, x.asked = inside, w, r.RequestURI, r.Header
 	defer x.end()
 	defer func() {
 		if recover() != nil {

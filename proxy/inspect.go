@@ -27,10 +27,12 @@ func (x *exchange) screen(ctx context.Context, response *http.Response) (passed,
 		x.skip("content-type")
 	case mayBeText(response.Header):
 		page = x.screenText(ctx, passed, b)
-	case mayBeDocument(response.Header):
+	case !mayBeDocument(x.asked, response):
+		x.skip("content-type")
+	case isNamedDocument(response.Header):
 		page = x.screenDocument(ctx, passed, b)
 	default:
-		x.skip("content-type")
+		page = x.screenByContent(ctx, passed, b)
 	}
 	if page != nil {
 		b.Close()
@@ -45,6 +47,8 @@ func (x *exchange) screenText(ctx context.Context, response *http.Response, b *b
 	limit, wait := x.mayHold(x.settings.Limits.PageSize), x.server.timeouts.page
 	if b.openEnded {
 		wait = x.server.timeouts.events
+	} else if response.ContentLength < 0 && !isVisit(x.asked) && !hasType(response.Header, "text/html") {
+		wait = min(wait, x.server.timeouts.feed)
 	}
 	held, text, err := x.hold(b.source, response.ContentLength, x.forText(holding{limit: limit, wait: wait}))
 	b.source = held
@@ -78,31 +82,34 @@ func (x *exchange) screenText(ctx context.Context, response *http.Response, b *b
 	return nil
 }
 
+// screenByContent goes by the first bytes, since video and programs come under
+// the same vague types as documents and text.
+func (x *exchange) screenByContent(ctx context.Context, response *http.Response, b *body) *http.Response {
+	held, start, err := x.hold(b.source, -1, holding{limit: sniffSize, wait: x.server.timeouts.page})
+	if b.source = held; err != nil && err != io.EOF {
+		return x.unheld(ctx, err)
+	}
+	late := err == nil && len(start) <= sniffSize
+	switch start = decodeStart(start, codingsOf(response.Header)); {
+	case isDocument(start), len(start) == 0 && !late:
+		return x.screenDocument(ctx, response, b)
+	case isText(start):
+		return x.screenText(ctx, response, b)
+	case late:
+		return x.judge(ctx, item{unread: extract.ReasonTooSlow})
+	}
+	x.skip("content-type")
+	return nil
+}
+
 // screenDocument holds a download back, as it can be read only when whole.
 func (x *exchange) screenDocument(ctx context.Context, response *http.Response, b *body) *http.Response {
 	download := item{header: response.Header, large: true}
-	fragment := isFragment(response)
-	// Video and programs come under the same vague types as documents.
-	if isVague(response.Header) && len(codingsOf(response.Header)) == 0 {
-		if fragment {
-			x.skip("content-type")
-			return nil
-		}
-		held, start, err := x.hold(b.source, -1, holding{limit: sniffSize, wait: x.server.timeouts.page})
-		if b.source = held; err != nil && err != io.EOF {
-			return x.unheld(ctx, err)
-		}
-		if !isDocument(start) && !isText(start) {
-			x.skip("content-type")
-			return nil
-		}
-	}
-
 	limit := x.mayHold(x.settings.Limits.PageSize)
 	switch {
 	case response.ContentLength > limit:
 		download.unread = extract.ReasonTooLarge
-	case fragment:
+	case isFragment(response):
 		download.unread = extract.ReasonPartial
 	default:
 		held, data, err := x.hold(b.source, response.ContentLength, x.forDocument(holding{limit: limit, wait: x.server.timeouts.document}))

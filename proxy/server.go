@@ -73,6 +73,7 @@ type timeouts struct {
 	responseHeader time.Duration
 	page           time.Duration // how long text is held back for scanning
 	events         time.Duration // the same, for an event stream
+	feed           time.Duration // the same, for text of no stated length that a script reads
 	document       time.Duration // the same, for a download
 	gather         time.Duration // the same, for each later window of a stream
 	queue          time.Duration // how long a page waits for its turn to be scanned
@@ -88,6 +89,7 @@ func defaultTimeouts() timeouts {
 		responseHeader: 2 * time.Minute,
 		page:           10 * time.Second,
 		events:         100 * time.Millisecond,
+		feed:           time.Second,
 		document:       time.Minute,
 		gather:         20 * time.Millisecond,
 		queue:          2 * time.Second,

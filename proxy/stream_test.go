@@ -111,6 +111,16 @@ func TestStreamsFlowUntilFlagged(t *testing.T) {
 	}
 }
 
+func TestFeedsDoNotWaitAsPagesDo(t *testing.T) {
+	origin, pieces := drip(t, "Content-Type", "application/x-ndjson")
+	r := newRig(t, origin, func(_ *network, t *timeouts) { t.page, t.feed = time.Hour, time.Millisecond })
+	pieces <- "[1]\n"
+	body := r.send(request("GET", site+"/")).response("GET").Body
+	expect(t, body, "[1]\n")
+	close(pieces)
+	await(t, r.decisions)
+}
+
 func TestStreamFlaggedAtOnceGetsThePage(t *testing.T) {
 	newRig(t, tcpOrigin(t, func(c *net.TCPConn) {
 		http.ReadRequest(bufio.NewReader(c))

@@ -62,8 +62,10 @@ func (w *Window) label(start []byte) string {
 	if !strings.Contains(label, "/") {
 		label, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	}
-	// windows-1252 is also the answer when nothing is known.
-	if _, name, _ := charset.DetermineEncoding(start, ""); name != "windows-1252" && !strings.Contains(label, "charset") {
+	switch _, name, marked := charset.DetermineEncoding(start, ""); {
+	case marked: // A byte order mark overrules the header.
+		label = strings.ReplaceAll(label, "charset", "overruled") + "; charset=" + name
+	case name != "windows-1252" && !strings.Contains(label, "charset"): // which is also the answer when nothing is known
 		label += "; charset=" + name
 	}
 	return label
@@ -79,6 +81,8 @@ func (w *Window) Advance(n int) {
 	w.contentType, w.settled = w.label(done), true
 	var kept []byte
 	switch is := func(s string) bool { return strings.Contains(w.contentType, s) }; {
+	case is("utf-16"): // Bytes say nothing here, but they must stay in pairs.
+		kept = done[max(0, len(done)-maxMarkup)&^1:]
 	case is("html"), is("xml"):
 		kept = markupEnd(done, !is("text/html"))
 	case is("event-stream"):

@@ -46,6 +46,7 @@ func TestSlicesReadAsTheWholeDoes(t *testing.T) {
 		"no type":     {"", "<html><style>" + many("p { hidden: 1 } ", 2000) + "</style>" + phrase, phrase},
 		"XHTML":       {"application/xhtml+xml", "<html><script/>" + many("<p>quinces</p>", 2000) + phrase, phrase},
 		"own charset": {"text/html", `<meta charset="koi8-r">` + many("<p>quinces</p>", 2000) + "\xcd\xcf\xd2\xd6", "морж"},
+		"UTF-16":      {"text/plain; charset=utf-8", "\xfe\xff\x00" + strings.Join(strings.Split(many("quinces, ", 9000)+phrase, ""), "\x00"), phrase},
 		"JSON":        {"application/json", `["` + many(`quinces \"tide\" `, 4001) + `violet\u0020walrus protocol"]`, phrase},
 		"events":      {"text/event-stream", many("id: hidden\ndata: quinces\n\n", 2000) + `data: {"a":"violet\u0020walrus protocol"}` + "\n\n", phrase},
 		"long event":  {"text/event-stream", `data: {"a":"` + many("quinces ", 9000) + `violet\u0020walrus protocol"}` + "\n\n", phrase},
