@@ -8,12 +8,15 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"filterd/engine/extract/internal/sink"
 )
 
 const (
@@ -63,13 +66,30 @@ func isTooLarge(err error) bool {
 	return errors.Is(err, errTooLarge) || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)
 }
 
+// Decoders are kept, as their tables and windows cost more than a small page does.
+var (
+	gzipReaders   = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	brotliReaders = sync.Pool{New: func() any { return brotli.NewReader(nil) }}
+)
+
 // inflate returns what decodes before any error, up to limit bytes.
 func inflate(ctx context.Context, coding string, body []byte, limit int64) (data []byte, err error) {
-	src := func() io.Reader { return contextReader{ctx, bytes.NewReader(body)} }
-	var decoder io.Reader
+	// A kept decoder must not keep the body.
+	source := new(bytes.Reader)
+	defer source.Reset(nil)
+	src := func() io.Reader {
+		source.Reset(body)
+		return contextReader{ctx, source}
+	}
+	var (
+		decoder  io.Reader
+		expected int64
+	)
 	switch coding {
 	case "gzip", "x-gzip":
-		decoder, err = gzip.NewReader(src())
+		z := gzipReaders.Get().(*gzip.Reader)
+		defer gzipReaders.Put(z)
+		decoder, err, expected = z, z.Reset(src()), gzipSize(body)
 	case "deflate":
 		// Some servers leave out the zlib wrapper.
 		if decoder, err = zlib.NewReader(src()); err != nil {
@@ -78,7 +98,9 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) (data
 	case "bzip2":
 		decoder = bzip2.NewReader(src())
 	case "br":
-		decoder = brotli.NewReader(src())
+		z := brotliReaders.Get().(*brotli.Reader)
+		defer brotliReaders.Put(z)
+		decoder, err = z, z.Reset(src())
 	case "zstd":
 		var z *zstd.Decoder
 		if z, err = zstd.NewReader(src(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
@@ -92,7 +114,7 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) (data
 		return nil, err
 	}
 	decoder = contextReader{ctx, decoder}
-	if data, err = io.ReadAll(io.LimitReader(decoder, limit)); err != nil || int64(len(data)) < limit {
+	if data, err = readAll(io.LimitReader(decoder, limit), min(expected, limit)); err != nil || int64(len(data)) < limit {
 		return data, err
 	}
 	more, err := io.Copy(io.Discard, io.LimitReader(decoder, 1))
@@ -100,6 +122,35 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) (data
 		err = errTooLarge
 	}
 	return data, err
+}
+
+// gzipSize returns the size that ends a gzip file, or 0 if that is unlikely, as
+// when the file was cut short.
+func gzipSize(body []byte) int64 {
+	const bestRatio = 1032
+	size := int64(sink.At(body, len(body)-4).U32())
+	if size > bestRatio*int64(len(body)) {
+		return 0
+	}
+	return size
+}
+
+// readAll is io.ReadAll with no copying if the expected size is enough.
+func readAll(r io.Reader, expected int64) ([]byte, error) {
+	if expected == 0 {
+		return io.ReadAll(r)
+	}
+	data := make([]byte, expected+1)
+	for n := 0; n < len(data); {
+		more, err := r.Read(data[n:])
+		if n += more; err == io.EOF {
+			return data[:n], nil
+		} else if err != nil {
+			return data[:n], err
+		}
+	}
+	rest, err := io.ReadAll(r)
+	return append(data, rest...), err
 }
 
 // contextReader stops reading when its context ends. A decoder needs one on each

@@ -7,6 +7,7 @@ import (
 	"compress/zlib"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,6 +60,7 @@ var pageCases = []struct {
 	{"header over meta", "text/html; charset=koi8-r", "<meta charset=windows-1251>\xc4\xc1", []string{"body=да"}},
 	{"mark over header", "text/html; charset=koi8-r", utf16LE("\ufeff<p>да"), []string{"body=да"}},
 	{"HTML after a picture", "text/html", png + "<p>" + phrase, []string{"body~" + phrase}},
+	{"binary data late in a page", "text/html", strings.Repeat("<p>", 3000) + strings.Repeat("\x00\x01", 200) + phrase, []string{"body=" + phrase}},
 	{"HTML after a zip", "text/html", zipped + "<p>" + phrase, []string{"body~" + phrase, "body!corrupt"}},
 	{"text that starts like RTF", "text/plain", `{\rtf1 ` + phrase, []string{"body=" + phrase, "body.2~rtf1"}},
 	{"XHTML", "application/xhtml+xml", `<script src="a"/><p>ot<![CDATA[ter]]></p>`, []string{"body=otter"}},
@@ -121,6 +123,27 @@ func TestPageCodings(t *testing.T) {
 			expect(t, Page(t.Context(), pageHeader("text/plain", coding+",gzip"), stacked, limits), "body~"+phrase, "body!too-large")
 		})
 	}
+}
+
+// Decoders are used again, and one page must leave nothing behind for the next.
+func TestPageAfterDamagedPage(t *testing.T) {
+	for _, coding := range []string{"gzip", "br"} {
+		header := pageHeader("text/plain", coding)
+		good, _ := compress(coding, phrase, "")
+		other, _ := compress(coding, "herons and finches", strings.Repeat(" and newts", 9))
+		for i := range other {
+			for _, damaged := range [][]byte{other[:i], slices.Concat(other[:i], []byte("\xff"), other[i:]), slices.Concat(other, other[:i])} {
+				Page(t.Context(), header, damaged, DefaultLimits())
+				expect(t, Page(t.Context(), header, good, DefaultLimits()), "body="+phrase)
+			}
+		}
+	}
+}
+
+// The size at the end of a gzip file is only that of its last member.
+func TestGzipOfSeveralMembers(t *testing.T) {
+	data := gzipOf("amber otter") + gzipOf(" led") + gzipOf("ger")
+	expect(t, Page(t.Context(), pageHeader("text/plain", "gzip"), []byte(data), DefaultLimits()), "body="+phrase)
 }
 
 // Latin-1 that fits the limit outgrows it as UTF-8.

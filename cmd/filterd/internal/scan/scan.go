@@ -40,18 +40,25 @@ type judged struct {
 func (j Job) Run(ctx context.Context, paths []string) (Totals, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	queue := make(chan chan judged, 2*runtime.GOMAXPROCS(0))
+	// Few documents are open at once, but many results may wait behind a slow one.
+	const backlog = 1024
+	queue := make(chan chan judged, backlog)
+	turns := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(queue)
 		j.read(paths, func(in input) bool {
 			done := make(chan judged, 1)
 			select {
 			case queue <- done:
-				go func() { done <- j.judge(ctx, in) }()
-				return true
 			case <-ctx.Done():
 				return false
 			}
+			turns <- struct{}{}
+			go func() {
+				done <- j.judge(ctx, in)
+				<-turns
+			}()
+			return true
 		})
 	}()
 
