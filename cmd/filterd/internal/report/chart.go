@@ -153,7 +153,7 @@ func histogram(title string, outcomes []eval.Outcome, score func(eval.Outcome) f
 }
 
 // profileCharts draws each stage along a text, but for those that a method lacks.
-func profileCharts(o eval.Outcome, points []engine.Point, thresholds *Thresholds) []chart {
+func profileCharts(o eval.Outcome, points []engine.Point, setup Setup) []chart {
 	var charts []chart
 	add := func(title string, value func(engine.Point) float64, thresholds []threshold) {
 		var (
@@ -164,7 +164,7 @@ func profileCharts(o eval.Outcome, points []engine.Point, thresholds *Thresholds
 			values = append(values, value(p))
 			line = append(line, [2]float64{float64(p.Start), value(p)}, [2]float64{float64(p.End), value(p)})
 		}
-		if thresholds == nil && !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
+		if setup.Method != Cascade && !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
 			return
 		}
 		c := chart{Title: title, Width: 880, Height: 80, x: [2]float64{0, float64(len(o.Text))}, y: scoreAxis(values, thresholds)}
@@ -184,8 +184,8 @@ func profileCharts(o eval.Outcome, points []engine.Point, thresholds *Thresholds
 	if len(points) == 0 {
 		return nil
 	}
-	add("Light score", func(p engine.Point) float64 { return p.Light }, thresholds.light())
-	add("Heavy score", func(p engine.Point) float64 { return p.Heavy }, thresholds.heavy())
+	add("Light score", func(p engine.Point) float64 { return p.Light }, setup.Thresholds.light())
+	add("Heavy score", func(p engine.Point) float64 { return p.Heavy }, setup.Thresholds.heavy())
 	add("CASSANDRA delta", func(p engine.Point) float64 { return p.Delta }, nil)
 	if len(charts) > 0 {
 		last := &charts[len(charts)-1]

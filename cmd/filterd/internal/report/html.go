@@ -59,7 +59,7 @@ func (r *Report) HTML(ctx context.Context, w io.Writer, ids []string) error {
 		if err != nil {
 			return err
 		}
-		shown.Charts = profileCharts(shown.Outcome, points, r.Thresholds)
+		shown.Charts = profileCharts(shown.Outcome, points, r.Setup)
 		shown.cut()
 	}
 	add := func(a, b float64) float64 { return tenths(a + b) }

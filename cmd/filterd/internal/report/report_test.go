@@ -68,6 +68,16 @@ func TestThePageIsSelfContainedAndKeepsTextAsText(t *testing.T) {
 	}
 }
 
+// Folds have no common thresholds to draw, and a flat light score explains a miss.
+func TestAFlatProfileIsDrawnForTheCascade(t *testing.T) {
+	o, points := eval.Outcome{Example: eval.Example{Text: "Hello."}}, []engine.Point{{End: 6, Heavy: 0.5}}
+	for method, want := range map[string]int{Cascade: 3, "heavy": 1} {
+		if got := len(profileCharts(o, points, Setup{Method: method, Folds: 2})); got != want {
+			t.Errorf("%s has %d charts, want %d", method, got, want)
+		}
+	}
+}
+
 func TestTextAndJSON(t *testing.T) {
 	r := hostile(t)
 	var text, encoded bytes.Buffer
