@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"filterd/cmd/filterd/internal/report"
+	"filterd/cmd/filterd/internal/sorted"
 	"filterd/cmd/filterd/internal/trainflags"
 	"filterd/engine/eval"
 	"filterd/engine/train"
@@ -45,6 +46,7 @@ errors. The category is judged as configured. With --train or --folds a new mode
 is trained instead, and the flags of filterd train apply. With --method a
 published method takes the model's place.`,
 		Example: `  filterd eval --category adult --report adult.html pages.jsonl
+  filterd eval --model tenders.model --bad leaks.mbox --good ordinary/
   filterd eval --category tenders --folds 5 --benign ordinary.jsonl examples.jsonl
   filterd eval --category tenders --method crf+pos+tag --ngram 3 --folds 5 examples.jsonl`,
 	}
@@ -64,11 +66,20 @@ published method takes the model's place.`,
 	flags.BoolVar(&e.asJSON, "json", false, "print JSON")
 	flags.StringVar(&e.page, "report", "", "also write a page of charts to `FILE`, which ends in .html")
 	flags.StringArrayVar(&e.ids, "profile", nil, "follow the document `ID` in the report (repeatable)")
-	cmd.RunE = func(cmd *cobra.Command, corpora []string) error { return e.run(cmd.Context(), corpora) }
+	cmd.RunE = func(cmd *cobra.Command, corpora []string) error {
+		e.method.MinDocuments, e.method.Without = e.training.MinDocuments, e.training.Without
+		if err := e.check(); err != nil {
+			return err
+		}
+		return e.measure(cmd, corpora, e.ready(), func(ctx context.Context, on sample) error { return e.run(ctx, corpora, on) })
+	}
 	return cmd
 }
 
 func (e *evaluation) trains() bool { return e.folds != 0 || e.learnFrom != nil }
+
+// ready reports whether the category is measured as it stands.
+func (e *evaluation) ready() bool { return e.method.Name == report.Cascade && !e.trains() }
 
 // check refuses a flag that would have no effect, lest its user think that it had.
 func (e *evaluation) check() error {
@@ -82,26 +93,26 @@ func (e *evaluation) check() error {
 		} else if e.method.Learns() && !e.trains() {
 			return fmt.Errorf("the method %s must learn first; add --folds 5, or --train CORPUS", name)
 		}
-		used = append(used, "train", "folds", "benign", "min-documents", "vectors", "without", "ngram", "bits", "best-f2")
+		used = append(used, "train", "folds", "benign", "min-documents", "without", "best-f2")
+		used = append(used, map[string][]string{
+			"heavy": {"vectors"}, "light+heavy": {"vectors"},
+			"filtering": {"ngram"}, "crf+pos+tag": {"ngram"},
+			"information-content": {"bits"},
+		}[name]...)
 	case e.trains():
 		used = append(used, "train", "folds")
 		e.trainingFlags.VisitAll(func(f *pflag.Flag) { used = append(used, f.Name) })
 	default:
 		used = append(used, "config", "model")
 	}
-	var unused []string
-	e.cmd.Flags().Visit(func(f *pflag.Flag) {
-		if !slices.Contains(append(used, "category", "method", "json"), f.Name) {
-			unused = append(unused, f.Name)
-		}
-	})
+	unused := flagBesides(e.cmd, append(used, "category", "method", "json", "bad", "good")...)
 	switch ending := strings.ToLower(filepath.Ext(e.page)); {
-	case unused != nil && name != report.Cascade:
-		return fmt.Errorf("--%s does not apply to the method %s; leave it out", unused[0], name)
-	case unused != nil && e.trains():
-		return fmt.Errorf("--%s does not apply to the new model that --train and --folds make; leave it out", unused[0])
-	case unused != nil:
-		return fmt.Errorf("--%s does not apply to a model that is trained already; leave it out, or add --folds, --train or --method", unused[0])
+	case unused != "" && name != report.Cascade:
+		return fmt.Errorf("--%s does not apply to the method %s; leave it out", unused, name)
+	case unused != "" && e.trains():
+		return fmt.Errorf("--%s does not apply to the new model that --train and --folds make; leave it out", unused)
+	case unused != "":
+		return fmt.Errorf("--%s does not apply to a model that is trained already; leave it out, or add --folds, --train or --method", unused)
 	case e.folds < 2 && e.cmd.Flags().Changed("folds"):
 		return fmt.Errorf("--folds is %d; make it 2 or more", e.folds)
 	case e.errors < 0:
@@ -115,31 +126,24 @@ func (e *evaluation) check() error {
 	if _, err := os.Stat(filepath.Dir(e.page)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", e.page, errors.Unwrap(err))
 	}
-	return nil
+	return sorted.CheckCorpora(slices.Concat(e.learnFrom, e.training.Benign, e.training.Calibrate)...)
 }
 
-func (e *evaluation) run(ctx context.Context, corpora []string) error {
-	e.method.MinDocuments, e.method.Without = e.training.MinDocuments, e.training.Without
-	if err := e.check(); err != nil {
-		return err
-	}
-	ready := e.method.Name == report.Cascade && !e.trains()
-	category, examples, err := e.load(corpora, ready)
-	if err != nil {
-		return err
-	}
+func (e *evaluation) run(ctx context.Context, corpora []string, on sample) error {
+	category, examples := on.category, on.examples
 	if err := report.CheckIDs(e.ids, examples); err != nil {
 		return err
 	}
 	e.training.Category, e.training.Corpora = category.Name, e.learnFrom
 	if e.folds > 0 {
-		e.training.Corpora = slices.Concat(corpora, e.learnFrom)
+		e.training.Corpora = slices.Concat(corpora, on.made.Bad, e.learnFrom)
+		e.training.Benign = slices.Concat(e.training.Benign, on.made.Good)
 	}
 	setup := report.Setup{Category: category.Name, Method: e.method.Name, Folds: e.folds, Trained: e.learnFrom}
 
 	var learn eval.Learner
 	switch {
-	case ready:
+	case e.ready():
 		learn = func(context.Context, func(string) bool) (*eval.Judge, error) { return eval.Cascade(category) }
 		if category.Model != nil {
 			setup.Model, setup.Thresholds = category.Model.Version(), (*report.Thresholds)(&category.Thresholds)

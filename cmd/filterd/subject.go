@@ -2,15 +2,21 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"filterd/cmd/filterd/internal/report"
+	"filterd/cmd/filterd/internal/sorted"
 	"filterd/engine"
 	"filterd/engine/eval"
 	"filterd/filterd"
@@ -19,21 +25,32 @@ import (
 // subject is the flags by which eval and tune name what they measure.
 type subject struct {
 	config, category, model *string
+	sorted                  *sorted.Paths
 }
 
 func (s *subject) addFlags(cmd *cobra.Command) {
 	s.config = configFlag(cmd)
 	s.category = cmd.Flags().String("category", "", "measure the label `NAME`")
 	s.model = cmd.Flags().String("model", "", "use the model in `FILE` at its own thresholds, and not the configured one")
+	s.sorted = sortedFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("config", "model")
 }
 
-// load returns the category and its examples. Unless a ready one is wanted, the
-// category has only a name.
-func (s *subject) load(corpora []string, ready bool) (category engine.Category, examples []eval.Example, err error) {
+// sample is a category and the text to measure it on.
+type sample struct {
+	category engine.Category
+	examples []eval.Example
+	// made holds the corpora for --bad and --good.
+	made *sorted.Corpora
+}
+
+// measure loads the sample and calls do. Unless a ready category is wanted, it
+// has only a name.
+func (s *subject) measure(cmd *cobra.Command, corpora []string, ready bool, do func(context.Context, sample) error) (err error) {
+	var category engine.Category
 	switch {
-	case len(corpora) == 0:
-		err = errors.New("nothing to measure; name a corpus of labelled text")
+	case len(corpora)+len(s.sorted.Bad)+len(s.sorted.Good) == 0:
+		err = errors.New("nothing to measure; name a corpus of labelled text, or give --bad and --good")
 	case *s.model != "":
 		category, err = s.fromFile()
 	case *s.category == "":
@@ -43,10 +60,21 @@ func (s *subject) load(corpora []string, ready bool) (category engine.Category, 
 	default:
 		category.Name = *s.category
 	}
-	if err == nil {
-		examples, err = eval.Load(category.Name, corpora...)
+	if err := cmp.Or(err, sorted.CheckCorpora(corpora...)); err != nil {
+		return err
 	}
-	return category, examples, err
+	return interruptible(cmd, func(ctx context.Context) error {
+		return s.sorted.With(ctx, category.Name, cmd.InOrStdin(), cmd.ErrOrStderr(), func(made *sorted.Corpora) error {
+			examples, err := eval.Load(category.Name, slices.Concat(corpora, made.Bad, made.Good)...)
+			if err != nil {
+				return err
+			}
+			for i := range examples {
+				examples[i].File = made.Rename(examples[i].File)
+			}
+			return do(ctx, sample{category, examples, made})
+		})
+	})
 }
 
 func (s *subject) fromFile() (engine.Category, error) {
@@ -81,4 +109,32 @@ func printResult(cmd *cobra.Command, result interface{ Text(io.Writer) error }, 
 		return report.JSON(cmd.OutOrStdout(), result)
 	}
 	return result.Text(cmd.OutOrStdout())
+}
+
+func sortedFlags(cmd *cobra.Command) *sorted.Paths {
+	var paths sorted.Paths
+	cmd.Flags().StringArrayVar(&paths.Bad, "bad", nil, "take each message or file in the folder or mbox `PATH` as an example of the category (repeatable)")
+	cmd.Flags().StringArrayVar(&paths.Good, "good", nil, "take each message or file in the folder or mbox `PATH` as ordinary text that must pass (repeatable)")
+	return &paths
+}
+
+// flagBesides returns a flag that was given but is not among these, or "".
+func flagBesides(cmd *cobra.Command, names ...string) (other string) {
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if other == "" && !slices.Contains(names, f.Name) {
+			other = f.Name
+		}
+	})
+	return other
+}
+
+// interruptible lets do remove its temporary files after a signal.
+func interruptible(cmd *cobra.Command, do func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := do(ctx)
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
 }

@@ -1,13 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"filterd/cmd/filterd/internal/report"
+	"filterd/cmd/filterd/internal/trainflags"
 	"filterd/engine/eval"
 )
 
@@ -24,37 +24,21 @@ configuration, with what they cost. The wish is one or more of --false-alarms,
 	var s subject
 	s.addFlags(cmd)
 	wish, flags := eval.Wish{FalseAlarms: 1}, cmd.Flags()
-	flags.Func("false-alarms", "flag at most this `SHARE` of the negatives, such as 0.005 or 0.5%", share(&wish.FalseAlarms))
-	flags.Func("recall", "flag at least this `SHARE` of the positives", share(&wish.Recall))
-	flags.Func("precision", "be right about at least this `SHARE` of what is flagged", share(&wish.Precision))
+	flags.Func("false-alarms", "flag at most this `SHARE` of the negatives, such as 0.005 or 0.5%", trainflags.Share(&wish.FalseAlarms))
+	flags.Func("recall", "flag at least this `SHARE` of the positives", trainflags.Share(&wish.Recall))
+	flags.Func("precision", "be right about at least this `SHARE` of what is flagged", trainflags.Share(&wish.Precision))
 	asJSON := flags.Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, corpora []string) error {
 		if wish == (eval.Wish{FalseAlarms: 1}) {
 			return errors.New("no wish given; say --false-alarms 0.5%, or --recall 0.9, or both")
 		}
-		category, examples, err := s.load(corpora, true)
-		if err != nil {
-			return err
-		}
-		before, after, err := eval.Tune(cmd.Context(), category, examples, wish)
-		if err != nil {
-			return err
-		}
-		return printResult(cmd, report.NewTuning(category.Name, wish, before, after), *asJSON)
+		return s.measure(cmd, corpora, true, func(ctx context.Context, on sample) error {
+			before, after, err := eval.Tune(ctx, on.category, on.examples, wish)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, report.NewTuning(on.category.Name, wish, before, after), *asJSON)
+		})
 	}
 	return cmd
-}
-
-// share reads a fraction or a percentage.
-func share(to *float64) func(string) error {
-	return func(text string) (err error) {
-		// Dividing would round, and 29% would then not admit 29 in 100.
-		if number, isPercent := strings.CutSuffix(text, "%"); isPercent {
-			text = strings.TrimSpace(number) + "e-2"
-		}
-		if *to, err = strconv.ParseFloat(text, 64); err != nil || !(*to >= 0 && *to <= 1) {
-			return errors.New("write a share from 0 to 1, or a percentage with its % sign")
-		}
-		return nil
-	}
 }
