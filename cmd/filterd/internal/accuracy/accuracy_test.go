@@ -70,10 +70,10 @@ func toyInputs(t *testing.T, categories ...string) inputs {
 	save(t, filepath.Join(in.corpora, "mail-ham", "ham.mbox.gz"), fmt.Appendf(nil, message+message, sentence(birds), sentence(things)))
 	save(t, filepath.Join(in.corpora, "word-vectors", "glove-100d.txt.gz"), []byte("heron 9 1\negret 8 0\ntable 0 9\n"))
 
-	save(t, filepath.Join(in.models, "common.args"), []byte("--benign $CORPORA/gov-prose/train.jsonl.gz # ordinary text\n"))
+	const recipe = "--category %s --output x.model\n--benign $CORPORA/gov-prose/train.jsonl.gz # ordinary text\n--without cassandra $CORPORA/%s/train.jsonl.gz\n"
 	examples := map[string]string{"in-confidence": "frus-confidence", "adult": "web-snippets", "abuse": "stormfront", "deliberative": "foia-deliberative"}
 	for _, category := range categories {
-		save(t, filepath.Join(in.models, category+".args"), fmt.Appendf(nil, "--category %s\n$CORPORA/%s/train.jsonl.gz\n", category, examples[category]))
+		save(t, filepath.Join(in.models, category+".args"), fmt.Appendf(nil, recipe, category, examples[category]))
 		result, err := train.Run(t.Context(), (&study{inputs: in}).recipe(category))
 		if err != nil {
 			t.Fatal(err)
@@ -103,17 +103,34 @@ func TestOneSectionAtATime(t *testing.T) {
 	if !strings.HasSuffix(both, kept) || !strings.Contains(both, "AUC | 0.94 | 1.000 (1.000-1.000) | yes |") {
 		t.Errorf("got\n%s", both)
 	}
-	if err := in.write(t.Context(), path, []string{"abuse"}, io.Discard); err == nil || !strings.Contains(err.Error(), "abuse.model") {
-		t.Errorf("with a model missing: %v", err)
+	if err := in.write(t.Context(), path, []string{"abuse"}, io.Discard); err == nil || !strings.Contains(err.Error(), "abuse.args") {
+		t.Errorf("with a recipe missing: %v", err)
 	}
 	if again := generate(t, in, path, "adult"); again != both {
 		t.Errorf("the page changed to\n%s", again)
 	}
 }
 
+func TestPartsAreWeighedWhetherShippedOrNot(t *testing.T) {
+	page := generate(t, toyInputs(t, "adult"), filepath.Join(t.TempDir(), "accuracy.md"), "parts-adult")
+	for _, want := range []string{"| CASSANDRA (not shipped) | +0.000", "| Part-of-speech n-grams | +0.000", "Word clusters: not measured"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("%q is not in\n%s", want, page)
+		}
+	}
+}
+
+func TestAModelThatLearnedFromDevIsRefused(t *testing.T) {
+	in := inputs{corpora: t.TempDir(), models: t.TempDir()}
+	save(t, filepath.Join(in.models, "adult.args"), []byte("--calibrate $CORPORA/gov-prose/dev.jsonl.gz"))
+	if err := in.write(t.Context(), filepath.Join(t.TempDir(), "accuracy.md"), []string{"adult"}, io.Discard); err == nil || !strings.Contains(err.Error(), "kept for measuring") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEverySection(t *testing.T) {
 	if os.Getenv("FILTERD_LONG") == "" {
-		t.Skip("it trains 24 models; set FILTERD_LONG to run it")
+		t.Skip("it trains 22 models; set FILTERD_LONG to run it")
 	}
 	in := toyInputs(t, "in-confidence", "adult", "abuse", "deliberative")
 	italian, err := os.ReadFile("../../../../engine/models/adult.it.model")

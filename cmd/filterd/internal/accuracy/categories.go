@@ -48,25 +48,33 @@ func words(m eval.Metrics) eval.Scores {
 }
 
 func (s *study) inConfidence() {
-	const name = "in-confidence"
-	category, recipe := s.shipped(name), s.recipe(name)
-	recipe.Corpora = append(recipe.Corpora, s.paths("frus-confidence/dev")...)
-	frus := eval.Measure(s.validate(eval.Trained(recipe), s.load(name, "frus-confidence/train", "frus-confidence/dev"), 5))
-	modern := s.measure(category, "modern-mail/dev")
-
+	category := s.shipped("in-confidence")
+	modern, frus := s.measure(category, "modern-mail/dev"), s.measure(category, "frus-confidence/dev")
 	s.targets(category)
-	s.atLeast("frus-confidence: documents, recall", 0.80, frus.Documents.Recall)
-	s.atLeast("frus-confidence: documents, precision", 0.65, frus.Documents.Precision)
-	s.also("frus-confidence: documents, AUC", frus.Documents.AUC)
-	s.atLeast("frus-confidence: words, F2", 0.60, words(frus).F2)
-	s.also("frus-confidence: words, precision", words(frus).Precision)
-	s.also("frus-confidence: words, recall", words(frus).Recall)
 	s.atLeast("modern-mail dev: recall", 0.80, modern.Documents.Recall)
 	s.falseAlarms("modern-mail dev: negatives", 0.08, modern)
 	s.falseAlarms("gov-mail-released dev", 0.005, s.measure(category, "gov-mail-released/dev"))
 	s.falseAlarms("gov-prose dev", 0.005, s.measure(category, "gov-prose/dev"))
 	s.falseAlarms("mail-ham", 0.005, eval.Measure(s.mailbox(category, "mail-ham/ham.mbox.gz")))
-	s.say("frus-confidence is cross-validated in 5 folds over train and dev together. Each fold's model is trained and calibrated by the shipped model's recipe. Its labels are a language model's. One language model wrote both parts of modern-mail, so the figures there overstate those on real mail.")
+	s.also("frus-confidence dev: documents, recall", frus.Documents.Recall)
+	s.also("frus-confidence dev: documents, precision", frus.Documents.Precision)
+	s.also("frus-confidence dev: words, F2", words(frus).F2)
+	s.say("One language model wrote both parts of modern-mail, so the figures there overstate those on real mail. The labels of frus-confidence are a language model's, and its dev part has only %d positives, so its targets are for cross-validation.", frus.Documents.Positives)
+}
+
+func (s *study) frus() {
+	const name = "in-confidence"
+	recipe := s.recipe(name)
+	recipe.Corpora = append(recipe.Corpora, s.paths("frus-confidence/dev")...)
+	m := eval.Measure(s.validate(eval.Trained(recipe), s.load(name, "frus-confidence/train", "frus-confidence/dev"), 5))
+	s.say("These are from 5 folds of frus-confidence, train and dev together. Each fold's model is trained and calibrated by the shipped model's recipe. The recipe and its hints were chosen with the train part in view, which flatters them a little.")
+	s.targets(engine.Category{})
+	s.atLeast("Documents, recall", 0.80, m.Documents.Recall)
+	s.atLeast("Documents, precision", 0.65, m.Documents.Precision)
+	s.also("Documents, AUC", m.Documents.AUC)
+	s.atLeast("Words, F2", 0.60, words(m).F2)
+	s.also("Words, precision", words(m).Precision)
+	s.also("Words, recall", words(m).Recall)
 }
 
 // devParts returns the examples that a built-in category is measured on.

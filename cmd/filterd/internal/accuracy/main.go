@@ -2,7 +2,7 @@
 //
 //	go run ./cmd/filterd/internal/accuracy CORPORA [SECTION...]
 //
-// With sections named, it measures those and keeps the rest of the page.
+// With sections or groups of them named, it measures those and keeps the rest of the page.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,36 +25,50 @@ func main() {
 		fmt.Fprintf(os.Stderr, "usage: go run ./cmd/filterd/internal/accuracy CORPORA [SECTION...]\nsections: %s\n", strings.Join(names(), " "))
 		os.Exit(2)
 	}
-	in := inputs{corpora: os.Args[1], models: "engine/models"}
-	if err := in.write(context.Background(), "docs/accuracy.md", os.Args[2:], os.Stderr); err != nil {
+	corpora, err := filepath.Abs(os.Args[1])
+	if err == nil {
+		in := inputs{corpora: corpora, models: "engine/models"}
+		err = in.write(context.Background(), "docs/accuracy.md", os.Args[2:], os.Stderr)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "accuracy:", err)
 		os.Exit(1)
 	}
 }
 
 type section struct {
-	name, title string
-	measure     func(*study)
+	group, name, title string
+	measure            func(*study)
 }
 
 func sections() []section {
+	parts := func(category string) section {
+		return section{"parts", "parts-" + category, "What each part adds to `" + category + "`", func(s *study) { s.parts(category) }}
+	}
 	return []section{
-		{"in-confidence", "`in-confidence`", (*study).inConfidence},
-		{"adult", "`adult`", (*study).adult},
-		{"abuse", "`abuse`", (*study).abuse},
-		{"deliberative", "`deliberative`", (*study).deliberative},
-		{"italian", "Italian `adult`", (*study).italian},
-		{"stages", "The light stage as a gate", (*study).stages},
-		{"parts", "What each part adds", (*study).parts},
-		{"filters", "The light and heavy filters as published", (*study).filters},
-		{"markers", "Whether a marker list is informative", (*study).markers},
-		{"ngrams", "Part-of-speech n-grams and the CRF as published", (*study).ngrams},
-		{"crf", "A check of the CRF", (*study).checkCRF},
-		{"shuffled", "Shuffled labels", (*study).shuffled},
+		{"scans", "in-confidence", "`in-confidence`", (*study).inConfidence},
+		{"folds", "frus", "`in-confidence`, cross-validated", (*study).frus},
+		{"scans", "adult", "`adult`", (*study).adult},
+		{"scans", "italian", "Italian `adult`", (*study).italian},
+		{"scans", "abuse", "`abuse`", (*study).abuse},
+		{"folds", "deliberative", "`deliberative`", (*study).deliberative},
+		{"scans", "stages", "The light stage as a gate", (*study).stages},
+		parts("in-confidence"), parts("adult"), parts("abuse"), parts("deliberative"),
+		{"published", "filters", "The light and heavy filters as published", (*study).filters},
+		{"published", "markers", "Whether a marker list is informative", (*study).markers},
+		{"published", "ngrams", "Part-of-speech n-grams and the CRF as published", (*study).ngrams},
+		{"published", "crf", "A check of the CRF", (*study).checkCRF},
+		{"published", "shuffled", "Shuffled labels", (*study).shuffled},
 	}
 }
 
+// names lists the groups, and then the sections.
 func names() (all []string) {
+	for _, s := range sections() {
+		if !slices.Contains(all, s.group) {
+			all = append(all, s.group)
+		}
+	}
 	for _, s := range sections() {
 		all = append(all, s.name)
 	}
@@ -62,13 +77,9 @@ func names() (all []string) {
 
 const preface = `# Accuracy
 
-This page is generated, so do not edit it. From the top of the repository, with a folder of [the corpora](models.md):
+This page is [generated](evaluation.md#regenerating-the-accuracy-page), so do not edit it.
 
-    go run ./cmd/filterd/internal/accuracy CORPORA [SECTION...]
-
-The sections are, in order: %s.
-
-Every figure is from text that the model or method did not learn from. The built-in categories are measured as whole cascades at their shipped thresholds, unless a row says otherwise, and an unsure document counts as not flagged. In brackets are 95%% intervals. [Measuring and tuning](evaluation.md) defines the measures and the methods.
+Every figure is from text that the model or method did not learn from. The built-in categories are measured as whole cascades at their shipped thresholds, unless a row says otherwise, and an unsure document counts as not flagged. In brackets are 95% intervals. [Measuring and tuning](evaluation.md) defines the measures and the methods.
 `
 
 // write saves the page after each section, so that a failure loses only one.
@@ -88,7 +99,7 @@ func (in inputs) write(ctx context.Context, path string, chosen []string, log io
 		bodies[title] = body
 	}
 	for _, s := range sections() {
-		if len(chosen) > 0 && !slices.Contains(chosen, s.name) {
+		if len(chosen) > 0 && !slices.Contains(chosen, s.name) && !slices.Contains(chosen, s.group) {
 			continue
 		}
 		began, study := time.Now(), &study{inputs: in, ctx: ctx}
@@ -96,7 +107,7 @@ func (in inputs) write(ctx context.Context, path string, chosen []string, log io
 			return fmt.Errorf("%s: %w", s.name, study.err)
 		}
 		bodies[s.title] = study.text.String()
-		page := fmt.Sprintf(preface, "`"+strings.Join(names(), "`, `")+"`")
+		page := preface
 		for _, s := range sections() {
 			if body, measured := bodies[s.title]; measured {
 				page += "\n## " + s.title + "\n" + body

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"filterd/engine/eval"
@@ -66,26 +67,39 @@ func verdict(gains []gain) string {
 	}
 }
 
-func (s *study) parts() {
-	parts := []part{{"cassandra", "CASSANDRA"}, {"ngrams", "Part-of-speech n-grams"}, {"clusters", "Word clusters"}, {"crf", "The whole CRF"}}
-	gains := make(map[part][]gain)
-	for _, name := range []string{"in-confidence", "adult", "abuse"} {
-		examples := s.load(name, devParts(name)...)
-		// Only here are whole sentences labelled, which is what the cascade marks.
-		byWord := name == "in-confidence"
-		if !byWord {
-			examples = unplaced(examples)
+// parts trains a model for each part, by the shipped recipe with that part
+// switched the other way.
+func (s *study) parts(name string) {
+	parts := []part{{"cassandra", "CASSANDRA"}, {"ngrams", "Part-of-speech n-grams"}, {"clusters", "Word clusters"}}
+	examples, recipe := s.load(name, devParts(name)...), s.recipe(name)
+	// Only these have whole sentences labelled, which is what the CRF marks.
+	byWord := name == "in-confidence" || name == "deliberative"
+	if byWord {
+		parts = append(parts, part{"crf", "The whole CRF"})
+	} else {
+		examples = unplaced(examples)
+	}
+	s.say("Each figure is that of a model with the part, less that of one trained `--without` it, on %s pooled. The intervals are of the paired difference. They allow for the choice of documents measured, but not of those trained on.", strings.ReplaceAll(strings.Join(devParts(name), ", "), "/", " "))
+	shipped, gains := eval.Measure(s.judge(s.shipped(name), examples)), make(map[part][]gain)
+	var measured []part
+	for _, p := range parts {
+		if p.option == "clusters" && recipe.Vectors == "" || p.option == "ngrams" && slices.Contains(recipe.Without, "crf") {
+			s.say("%s: not measured, since the recipe has no place for them.", p.name)
+			continue
 		}
-		with, recipe := eval.Measure(s.judge(s.shipped(name), examples)), s.recipe(name)
-		for _, p := range parts {
-			recipe.Without = []string{p.option}
-			without := eval.Measure(s.validate(eval.Trained(recipe), examples, 1))
-			gains[p] = append(gains[p], gain{"`" + name + "` AUC", with.Documents.AUC.Minus(without.Documents.AUC)})
-			if byWord {
-				gains[p] = append(gains[p], gain{"`" + name + "` word F2", words(with).F2.Minus(words(without).F2)})
-			}
+		other, isShipped := recipe, !slices.Contains(recipe.Without, p.option)
+		other.Without = slices.DeleteFunc(slices.Clone(recipe.Without), func(option string) bool { return option == p.option })
+		if isShipped {
+			other.Without = append(other.Without, p.option)
+		}
+		with, without := shipped, eval.Measure(s.validate(eval.Trained(other), examples, 1))
+		if !isShipped {
+			with, without, p.name = without, with, p.name+" (not shipped)"
+		}
+		measured, gains[p] = append(measured, p), []gain{{"document AUC", with.Documents.AUC.Minus(without.Documents.AUC)}}
+		if byWord {
+			gains[p] = append(gains[p], gain{"word AUC", words(with).AUC.Minus(words(without).AUC)}, gain{"word F2", words(with).F2.Minus(words(without).F2)})
 		}
 	}
-	s.say("Each figure is the shipped model's, less that of a model trained by the same recipe `--without` one part, on the category's dev examples pooled. The intervals are of the paired difference. They allow for the choice of documents measured, but not of those trained on.")
-	s.weigh(parts, gains)
+	s.weigh(measured, gains)
 }

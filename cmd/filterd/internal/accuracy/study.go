@@ -61,8 +61,9 @@ func inLanguage(code string, examples []eval.Example) []eval.Example {
 	return slices.DeleteFunc(examples, func(e eval.Example) bool { return e.Lang != code })
 }
 
-// shipped returns a built-in category.
+// shipped returns a built-in category. It refuses one that has learned from dev.
 func (s *study) shipped(name string) engine.Category {
+	s.recipe(name)
 	read := func(file string) (*engine.Model, error) {
 		data, err := os.ReadFile(filepath.Join(s.models, file))
 		if err != nil {
@@ -89,27 +90,39 @@ func (s *study) shipped(name string) engine.Category {
 // recipe returns the options that a built-in model was trained with.
 func (s *study) recipe(category string) train.Options {
 	return step(s, func() (train.Options, error) {
+		text, err := os.ReadFile(filepath.Join(s.models, category+".args"))
+		if err != nil {
+			return train.Options{}, err
+		}
 		var arguments []string
-		for _, name := range []string{"common", category} {
-			text, err := os.ReadFile(filepath.Join(s.models, name+".args"))
-			if err != nil && (name == category || !errors.Is(err, fs.ErrNotExist)) {
-				return train.Options{}, err
-			}
-			for line := range strings.Lines(string(text)) {
-				line, _, _ = strings.Cut(line, "#")
-				for _, argument := range strings.Fields(line) {
-					arguments = append(arguments, strings.ReplaceAll(argument, "$CORPORA", s.corpora))
-				}
+		for line := range strings.Lines(string(text)) {
+			line, _, _ = strings.Cut(line, "#")
+			for _, argument := range strings.Fields(line) {
+				arguments = append(arguments, strings.ReplaceAll(argument, "$CORPORA", s.corpora))
 			}
 		}
 		flags := pflag.NewFlagSet(category, pflag.ContinueOnError)
 		options := trainflags.Add(flags)
 		flags.StringVar(&options.Category, "category", category, "")
+		flags.StringP("output", "o", "", "")
 		if err := flags.Parse(arguments); err != nil {
 			return *options, fmt.Errorf("%s.args: %w", category, err)
 		}
-		if options.Corpora = flags.Args(); options.Hints != "" {
-			options.Hints = filepath.Join(s.models, options.Hints)
+		options.Corpora = flags.Args()
+		// A recipe is run in its own folder.
+		place := func(path *string) {
+			if *path != "" && !filepath.IsAbs(*path) {
+				*path = filepath.Join(s.models, *path)
+			}
+		}
+		place(&options.Hints)
+		place(&options.Vectors)
+		for _, paths := range [][]string{options.Corpora, options.Benign, options.Calibrate} {
+			for i := range paths {
+				if place(&paths[i]); filepath.Base(paths[i]) == "dev.jsonl.gz" {
+					return *options, fmt.Errorf("%s.args names %s, which is kept for measuring; use its train part", category, paths[i])
+				}
+			}
 		}
 		return *options, nil
 	})
