@@ -137,11 +137,11 @@ web: {deny_hosts: denied.test, rules: {category: secret, clients: 127.0.0.1, act
 	}
 
 	for _, body := range []string{"hello", filler, "violet walrus", filler + "violet walrus"} {
+		client.CloseIdleConnections() // After a refused request Squid says keep-alive, and then hangs up.
 		response, err := client.Post(origin.URL+"/upload", "text/plain", strings.NewReader(body))
 		must(t, err)
 		got, _ := io.ReadAll(response.Body)
 		response.Body.Close()
-		client.CloseIdleConnections() // After a refused upload Squid says keep-alive, and then hangs up.
 		if blocked := strings.Contains(string(got), "This was not sent"); blocked != strings.Contains(body, "walrus") || !blocked && string(got) != fmt.Sprint(len(body)) {
 			t.Errorf("an upload of %d bytes: got %s, %.50q", len(body), response.Status, got)
 		}
