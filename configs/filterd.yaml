@@ -150,7 +150,7 @@ web:
 # Whatever lies past a limit is unscannable, never clean.
 limits:
   message_size: 100MiB           # keep it above Postfix's message_size_limit
-  page_size: 32MiB               # as sent
+  page_size: 32MiB               # held back; longer text is scored as it flows
   decoded_size: 128MiB           # after decompression
   depth: 40                      # of nested parts and attached messages
   parts: 5000                    # in one message

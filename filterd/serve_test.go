@@ -134,7 +134,12 @@ func TestSettingsReachBothFrontEnds(t *testing.T) {
 	d.expectMetrics(`filterd_errors_total{service="mail"} 2`, `filterd_errors_total{service="web"} 2`)
 
 	d.reconfigure("limits: {message_size: 1KB, page_size: 1KB}\nweb: {rules: {category: unscannable, action: block}}\n")
-	expect(strings.Repeat("tea ", 500), policy.Hold, policy.Block)
+	session.expect(t, strings.Repeat("tea ", 500), policy.Hold)
+	// Long text is scored as it flows, but a document must be read whole.
+	if action, err := b.fetch("application/pdf", "%PDF-"+strings.Repeat("tea ", 500)); action != policy.Block {
+		t.Errorf("a document past the limit got %q, %v", action, err)
+	}
+	d.waitForLog("service", "web", "action", "block", "unscannable", "too-large")
 }
 
 func TestStartUp(t *testing.T) {
