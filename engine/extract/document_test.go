@@ -274,6 +274,10 @@ func TestArchiveLimits(t *testing.T) {
 		t.Error(got)
 	}
 	expect(t, read(zipOf("a", strings.Repeat("\x80", 2<<20))), "body/a~€", "body/a!too-large", "body/filenames!too-large")
+	// Of a zip that cannot fit, only a share is unpacked.
+	half := strings.Repeat("otter ", 100_000)
+	expect(t, read(zipOf("a", half, "b", half, "c", strings.Repeat(half, 4), "d", phrase)),
+		"body/a~otter", "body/d="+phrase, "body/filenames~", "body/b!too-large", "body/c!too-large")
 	// The start of a bomb is read, and so is what comes after it.
 	expect(t, read(zipOf("a", gzipOf("otter"+strings.Repeat(" ", 4<<20)), "b", gzipOf(phrase))),
 		"body/a~otter", "body/b="+phrase, "body/filenames~", "body/a!too-large")

@@ -35,6 +35,7 @@ func (r *reader) into(s *slot, read func(sink.Sink) error) {
 func (p *part) Context() context.Context { return p.ctx }
 func (p *part) Stopped() bool            { return !p.inTime(p.slot) }
 func (p *part) Spend(size int) bool      { return p.spend(p.slot, size) }
+func (p *part) Room() int64              { return p.limits.DecodedSize - p.decoded }
 func (p *part) WantsPictures() bool      { return p.limits.ReportPictures }
 func (p *part) Picture()                 { p.picture(p.slot) }
 func (p *part) Name(name string)         { p.names.add([]byte(strings.ToValidUTF8(name, "\ufffd"))) }
@@ -66,7 +67,7 @@ func (p *part) Fail(err error) {
 }
 
 func (p *part) Text(text []byte) {
-	out := strings.ToValidUTF8(plainText(text), "\ufffd")
+	out := strings.ToValidUTF8(intoText(text), "\ufffd")
 	p.add(p.slot, out)
 	p.embedded(p.slot, out)
 }

@@ -41,7 +41,7 @@ func (j Job) readPath(path string, yield func(input) bool) bool {
 	if path == "-" {
 		// MultiReader remembers the end. A terminal reports it only once, and
 		// would wait for another Ctrl-D after each look ahead.
-		return j.readStream(path, io.MultiReader(j.Stdin), yield)
+		return j.readStream(path, io.MultiReader(j.Stdin), 0, yield)
 	}
 	info, err := os.Stat(path)
 	switch {
@@ -57,7 +57,7 @@ func (j Job) readPath(path string, yield func(input) bool) bool {
 		return yield(failure(path, err))
 	}
 	defer file.Close()
-	return j.readStream(path, file, yield)
+	return j.readStream(path, file, info.Size(), yield)
 }
 
 // plainName is the name that tells a file's format.
@@ -103,7 +103,8 @@ func readCorpus(path string, yield func(input) bool) bool {
 	return true
 }
 
-func (j Job) readStream(path string, r io.Reader, yield func(input) bool) bool {
+// readStream takes the size if it is known, to spare copying a large file.
+func (j Job) readStream(path string, r io.Reader, size int64, yield func(input) bool) bool {
 	const bufferSize = 64 << 10
 	buffered := bufio.NewReaderSize(r, bufferSize)
 	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
@@ -119,12 +120,12 @@ func (j Job) readStream(path string, r io.Reader, yield func(input) bool) bool {
 		return j.readMbox(path, buffered, yield)
 	}
 	// One byte past the limit is enough for extraction to refuse the file.
-	data, err := io.ReadAll(io.LimitReader(buffered, j.Limits.MessageSize+1))
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, min(size, j.Limits.MessageSize+1)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(buffered, j.Limits.MessageSize+1)); err != nil {
 		return yield(failure(path, err))
 	}
 	return yield(input{id: path, extract: func(ctx context.Context) engine.Document {
-		return j.extractFile(ctx, name, data)
+		return j.extractFile(ctx, name, data.Bytes())
 	}})
 }
 

@@ -46,6 +46,7 @@ func OpenZip(data []byte) (*zip.Reader, error) {
 // Zip reads each entry as an attached file. Archivers show comments beside the names.
 func Zip(s sink.Sink, z *zip.Reader) {
 	s.Name(string(sink.Decode(s, []byte(z.Comment), 0)))
+	left := allowance(s, z.File)
 	for _, f := range z.File {
 		if s.Stopped() {
 			return
@@ -57,11 +58,29 @@ func Zip(s sink.Sink, z *zip.Reader) {
 			continue // a folder, or an empty file
 		}
 		s.Within(name, func(s sink.Sink) error {
+			if f.UncompressedSize64 > left {
+				return sink.ErrTooLarge
+			}
+			left -= f.UncompressedSize64
 			data, err := Unzip(s, f)
 			s.Content(data, "", "")
 			return err
 		})
 	}
+}
+
+// allowance is how much of a zip to unpack. One that does not fit is unscannable
+// whatever it holds, so it gets only a share of the room, and a quick answer.
+func allowance(s sink.Sink, files []*zip.File) uint64 {
+	const share = 4
+	room, total := uint64(s.Room()), uint64(0)
+	for _, f := range files {
+		if f.UncompressedSize64 > room-total {
+			return room / share
+		}
+		total += f.UncompressedSize64
+	}
+	return room
 }
 
 // Unzip returns as much of an entry as can be read.

@@ -103,7 +103,7 @@ func (o object) readMessage(s sink.Sink) {
 
 func textPart(s sink.Sink, name string, text []byte) {
 	s.Within(name, func(s sink.Sink) error {
-		s.Text(text)
+		s.Text(bytes.Clone(text))
 		return nil
 	})
 }
@@ -111,7 +111,7 @@ func textPart(s sink.Sink, name string, text []byte) {
 func (o object) readBody(s sink.Sink, p property) error {
 	switch {
 	case p.id == idBody:
-		s.Text(o.text(s, p))
+		s.Text(bytes.Clone(o.text(s, p)))
 	case p.id == idHTML && p.typ == typeBinary:
 		s.Content(p.data, "text/html", charset.OfCodePage(o.number(idInternetPage)))
 	case p.id == idHTML:

@@ -27,10 +27,12 @@ type Sink interface {
 	Stopped() bool
 	// Spend reports whether size more bytes may be decoded.
 	Spend(size int) bool
+	// Room is how many more bytes may be decoded.
+	Room() int64
 	// Fail records that some of the part went unread. A nil error is ignored.
 	Fail(err error)
 
-	// Text adds UTF-8 text.
+	// Text adds UTF-8 text, which the caller gives up.
 	Text(text []byte)
 	// Content reads data as whatever it is. The type and charset may be empty.
 	Content(data []byte, mediaType, charset string)

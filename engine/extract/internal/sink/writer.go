@@ -33,7 +33,7 @@ func (w *Writer) Write(text []byte, change Change) {
 		p.rejected, p.changed = append(p.rejected[:0], p.accepted...), true
 	}
 	if change&Deleted == 0 {
-		p.accepted = append(p.accepted, text...)
+		p.accepted = append(grow(p.accepted, len(text)), text...)
 	}
 	if p.changed && change != Inserted {
 		p.rejected = append(p.rejected, text...)
@@ -73,13 +73,27 @@ func (w *Writer) Flush() []byte {
 		w.Pop()
 	}
 	w.Break()
-	w.out, w.aside = appendParagraph(w.out, w.aside), w.aside[:0]
+	if len(w.out) == 0 {
+		w.out, w.aside = w.aside, nil
+	} else {
+		w.out, w.aside = appendParagraph(w.out, w.aside), w.aside[:0]
+	}
 	return w.out
 }
 
 func appendParagraph(dst, text []byte) []byte {
-	if text = bytes.TrimSpace(text); len(text) > 0 && len(dst) > 0 {
+	text = bytes.TrimSpace(text)
+	if dst = grow(dst, len(text)+2); len(text) > 0 && len(dst) > 0 {
 		dst = append(dst, "\n\n"...)
 	}
 	return append(dst, text...)
+}
+
+// grow makes room for n more bytes. The small steps of append would leave four
+// times a long text behind as garbage, while room that is never touched costs nothing.
+func grow(dst []byte, n int) []byte {
+	if cap(dst)-len(dst) >= n {
+		return dst
+	}
+	return append(make([]byte, 0, 2*len(dst)+n), dst...)
 }
