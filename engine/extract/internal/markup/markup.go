@@ -39,7 +39,7 @@ type Document struct {
 // Read reads src, which must be UTF-8. With an error it returns what it did read.
 func Read(ctx context.Context, src []byte, dialect Dialect) (Document, error) {
 	var out output
-	out.main.expected = len(src)
+	out.main.expected, out.alternative.expected = len(src), len(src)
 	p := parser{tokenizer: tokenizer{src: src}, output: &out, w: &out.main, dialect: dialect}
 	err := p.run(ctx)
 	out.alternative.seam = false
