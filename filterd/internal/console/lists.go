@@ -38,11 +38,7 @@ func (v *visit) queue() error {
 
 func (v *visit) decisions() error {
 	pager := v.pager()
-	search := store.Search{Key: v.search(), Offset: pager.Offset, Limit: pageSize + 1}
-	// An id finds its decision whatever the filters say.
-	if search.Key == "" {
-		search.Service, search.Stopped = v.r.FormValue("service"), v.r.FormValue("stopped") != ""
-	}
+	search := store.Search{Key: v.search(), Service: v.r.FormValue("service"), Stopped: v.r.FormValue("stopped") != "", Offset: pager.Offset, Limit: pageSize + 1}
 	if err := v.record("viewed decisions", "", ""); err != nil {
 		return err
 	}

@@ -70,26 +70,44 @@ func (s *Store) AddDecisions(ctx context.Context, batch []Decision) error {
 
 // Search selects decisions. Its zero value selects all.
 type Search struct {
-	// Key is a reference or a queue id.
-	Key, Service string
+	// Key is a reference or a queue id. With one, the rest but the page is ignored.
+	Key string
+	// Service is "mail", or "web" for all others.
+	Service string
 	// Stopped keeps to what was not simply let through.
 	Stopped       bool
 	Offset, Limit int
 }
 
+// byKey is the rows with the reference $3 or the queue id $4. The indexes of
+// both are led by the minute, so it steps through the minutes that have rows.
+const byKey = `(WITH RECURSIVE minutes (minute) AS (
+		SELECT MIN(at) / 60000000 FROM history
+		UNION ALL
+		SELECT (SELECT MIN(at) / 60000000 FROM history WHERE at >= (minute + 1) * 60000000) FROM minutes WHERE minute IS NOT NULL)
+	SELECT history.* FROM minutes CROSS JOIN history WHERE at / 60000000 = minute AND id = $3
+	UNION ALL
+	SELECT history.* FROM minutes CROSS JOIN history WHERE at / 60000000 = minute AND queue_id = $4 AND queue_id <> '' AND id <> $3) found`
+
 // Decisions returns the history, newest first.
 func (s *Store) Decisions(ctx context.Context, q Search) ([]Decision, error) {
-	where, args := "$3 IN ('', service)", []any{q.Limit, q.Offset, q.Service}
+	from, args := "history WHERE TRUE", []any{q.Limit, q.Offset}
+	switch q.Service {
+	case "mail":
+		from += " AND service = 'mail'"
+	case "web":
+		from += " AND service <> 'mail'"
+	}
 	if q.Stopped {
-		where += " AND (action NOT IN ('accept', 'allow') OR monitored <> '')"
+		// These are the very words of the index history_stopped.
+		from += " AND (action NOT IN ('accept', 'allow') OR monitored <> '')"
 	}
 	if q.Key != "" {
-		where += " AND (id = $4 OR queue_id = $5 AND queue_id <> '')"
-		args = append(args, strings.ToLower(q.Key), q.Key)
+		from, args = byKey, append(args, strings.ToLower(q.Key), q.Key)
 	}
 	return collect(ctx, s, func(d *Decision) []any {
 		return []any{timeColumn(&d.At), &d.ID, &d.Service, &d.QueueID, &d.Host, &d.Client, &d.Action, &d.Monitored, &d.Rule, &d.Category, &d.Remark, jsonColumn(&d.Scores)}
-	}, "SELECT "+historyColumns+" FROM history WHERE "+where+" ORDER BY at DESC LIMIT $1 OFFSET $2", args...)
+	}, "SELECT "+historyColumns+" FROM "+from+" ORDER BY at DESC LIMIT $1 OFFSET $2", args...)
 }
 
 // Sample is one category's score for a message or page.

@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,7 +17,6 @@ import (
 	"time"
 
 	"filterd/engine"
-	"filterd/engine/policy"
 	"filterd/filterd/internal/postgrestest"
 )
 
@@ -209,9 +206,9 @@ func testHistory(t *testing.T, place Place) {
 	s := open(t, place)
 	_, c := sample("")
 	all := []Decision{
-		{At: epoch.Add(2), ID: "aa", Service: "web", Host: "x.example", Client: "192.0.2.1", Action: "block", Rule: "r", Category: "project-x", Scores: ScoresOf(c.Result)},
+		{At: epoch.Add(2), ID: "aa", Service: "icap", Host: "x.example", Client: "192.0.2.1", Action: "block", Rule: "r", Category: "project-x", Scores: ScoresOf(c.Result)},
 		{At: epoch.Add(-time.Second), ID: "bb", Service: "mail", QueueID: "4Ab", Action: "accept", Monitored: "hold", Remark: `a "remark"`, Scores: Scores{"other": {}}},
-		{At: epoch.Add(-time.Minute), ID: "cc", Service: "mail", QueueID: "4Ac", Action: "accept", Scores: Scores{}},
+		{At: epoch.AddDate(-9, 0, 0), ID: "cc", Service: "mail", QueueID: "4Ac", Action: "accept", Scores: Scores{}},
 	}
 	recorder := NewRecorder(s, slog.New(slog.DiscardHandler))
 	for _, d := range all {
@@ -220,7 +217,8 @@ func testHistory(t *testing.T, place Place) {
 	recorder.Close()
 	all[0].At = epoch
 	for search, want := range map[Search][]Decision{
-		{}: all, {Key: "AA"}: all[:1], {Key: "4Ab"}: all[1:2], {Service: "mail"}: all[1:], {Stopped: true}: all[:2], {Offset: 2}: all[2:], {Key: "none"}: nil,
+		{}: all, {Key: "AA"}: all[:1], {Key: "4Ab"}: all[1:2], {Key: "cc", Stopped: true}: all[2:], {Key: "4Ac"}: all[2:],
+		{Service: "mail"}: all[1:], {Service: "web"}: all[:1], {Stopped: true}: all[:2], {Offset: 2}: all[2:], {Key: "none"}: nil,
 	} {
 		search.Limit = 10
 		got, err := s.Decisions(t.Context(), search)
@@ -229,7 +227,7 @@ func testHistory(t *testing.T, place Place) {
 	}
 	samples, err := s.Samples(t.Context(), "project-x", 10)
 	must(t, err)
-	same(t, "samples", samples, []Sample{{epoch, "web", Score{engine.Flagged, 0.95, 0.5, engine.Heavy, "v1"}}})
+	same(t, "samples", samples, []Sample{{epoch, "icap", Score{engine.Flagged, 0.95, 0.5, engine.Heavy, "v1"}}})
 }
 
 func testNewerSchema(t *testing.T, place Place) {
@@ -319,35 +317,5 @@ func TestErrorsHideThePassword(t *testing.T) {
 		if err == nil || strings.Contains(err.Error(), "cret") {
 			t.Errorf("got %v", err)
 		}
-	}
-}
-
-func BenchmarkHistory(b *testing.B) {
-	s := open(b, Place{Dir: b.TempDir(), Create: true})
-	score := Score{engine.Clean, 0.000123456789, 0.123456789, engine.Light, "0123456789ab"}
-	scores := Scores{"adult": score, "abuse": score, "in-confidence": score, "marking": score}
-	var batch []Decision
-	for i := 0; b.Loop(); i++ {
-		batch = append(batch, Decision{At: time.Now(), ID: policy.NewID(), Service: "mail", QueueID: fmt.Sprint("4Q", i), Client: "192.0.2.1", Action: "accept", Scores: scores})
-		if len(batch) == 500 {
-			must(b, s.AddDecisions(context.Background(), batch))
-			batch = batch[:0]
-		}
-	}
-}
-
-func BenchmarkQueueOf10000(b *testing.B) {
-	s := open(b, Place{Dir: b.TempDir(), Create: true})
-	for i := range 10000 {
-		add(b, s, policy.NewID(), func(m *Mail) { m.TakenAt, m.Subject = time.Now(), fmt.Sprint("Minutes of meeting ", i) })
-	}
-	for name, q := range map[string]Query{"first page": {Limit: 50}, "last page": {Offset: 9950, Limit: 50}, "search": {Search: "meeting 9999", Limit: 50}} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if list, _, err := s.List(b.Context(), q); err != nil || !slices.ContainsFunc(list, func(m Mail) bool { return m.State == Waiting }) {
-					b.Fatal(list, err)
-				}
-			}
-		})
 	}
 }

@@ -61,8 +61,11 @@ CREATE TABLE history (
     scores   TEXT NOT NULL -- JSON
 );
 CREATE INDEX history_by_time ON history (at);
-CREATE INDEX history_by_id ON history (id);
-CREATE INDEX history_by_queue_id ON history (queue_id) WHERE queue_id <> '';
+CREATE INDEX history_stopped ON history (at) WHERE action NOT IN ('accept', 'allow') OR monitored <> '';
+-- Ids are random. Led by the minute, a batch of them falls on a few pages of the
+-- index however large it has grown. A search looks in each minute in turn.
+CREATE INDEX history_by_id ON history ((at / 60000000), id);
+CREATE INDEX history_by_queue_id ON history ((at / 60000000), queue_id) WHERE queue_id <> '';
 
 CREATE TABLE audit (
     at      BIGINT NOT NULL,

@@ -99,8 +99,9 @@ ALTER TABLE ONLY public.sessions
     ADD CONSTRAINT sessions_pkey PRIMARY KEY (digest);
 CREATE INDEX audit_by_mail ON public.audit USING btree (mail_id, at);
 CREATE INDEX audit_by_time ON public.audit USING btree (at);
-CREATE INDEX history_by_id ON public.history USING btree (id);
-CREATE INDEX history_by_queue_id ON public.history USING btree (queue_id) WHERE (queue_id <> ''::text);
+CREATE INDEX history_by_id ON public.history USING btree (((at / 60000000)), id);
+CREATE INDEX history_by_queue_id ON public.history USING btree (((at / 60000000)), queue_id) WHERE (queue_id <> ''::text);
+CREATE INDEX history_stopped ON public.history USING btree (at) WHERE ((action <> ALL (ARRAY['accept'::text, 'allow'::text])) OR (monitored <> ''::text));
 CREATE INDEX history_by_time ON public.history USING btree (at);
 CREATE INDEX mail_by_age ON public.mail USING btree (state, taken_at);
 CREATE INDEX mail_by_decision ON public.mail USING btree (decided_at);
