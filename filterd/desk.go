@@ -81,9 +81,13 @@ func (d *daemon) keepDesk(ctx context.Context) {
 					}
 					failing = err != nil
 				}
+				wait := pause
+				if failing {
+					wait = time.Minute
+				}
 				select {
 				case <-ctx.Done():
-				case <-time.After(pause):
+				case <-time.After(wait):
 				}
 			}
 		})

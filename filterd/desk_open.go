@@ -94,6 +94,8 @@ type Release struct {
 	Texts                 []string
 	// DryRun prints what would be sent.
 	DryRun bool
+	// Force sends a redacted message even if it is still not clean.
+	Force bool
 	// Upheld records that the finding was right, though the message goes unchanged.
 	Upheld bool
 }
@@ -104,13 +106,16 @@ func (d *Desk) Release(ctx context.Context, id string, r Release) (warning strin
 	if err != nil {
 		return "", err
 	}
-	order := review.Order{State: store.Released, Contrary: r.Upheld, Choice: review.Choice{Passages: r.Passages, Attachments: r.Attachments, Texts: r.Texts}}
+	order := review.Order{
+		State: store.Released, Contrary: r.Upheld, Unseen: !r.Force,
+		Choice: review.Choice{Passages: r.Passages, Attachments: r.Attachments, Texts: r.Texts},
+	}
 	if r.Redact || len(r.Passages)+len(r.Attachments)+len(r.Texts) > 0 {
 		order.State = store.Redacted
 	}
 	if r.Redact && len(r.Passages) == 0 {
-		for i := range c.Passages {
-			order.Choice.Passages = append(order.Choice.Passages, i+1)
+		for _, passage := range c.Passages {
+			order.Choice.Passages = append(order.Choice.Passages, passage.Number)
 		}
 	}
 	switch {

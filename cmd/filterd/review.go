@@ -101,6 +101,7 @@ func newReviewRelease() *cobra.Command {
 	flags.StringArrayVar(&r.Texts, "redact-text", nil, "redact this `TEXT` wherever it is; may be repeated")
 	flags.IntSliceVar(&r.Attachments, "remove-attachment", nil, "take out the attachments with these `NUMBERS`")
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the result, scanned again, and send nothing")
+	flags.BoolVar(&r.Force, "force", false, "send the redacted message even if it is still not clean")
 	flags.BoolVar(&r.Upheld, "upheld", false, "record that the finding was right, though the message goes unchanged")
 	return cmd
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/netip"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +33,10 @@ func (a *attempts) begin(client, name string, now time.Time) (forgive func(), al
 	defer a.mu.Unlock()
 	if now.Sub(a.since) >= attemptPeriod {
 		a.since, a.counts = now, map[string]int{}
+	}
+	if address, _ := netip.ParseAddr(client); address.Is6() {
+		// One machine may use any address in its network.
+		client = netip.PrefixFrom(address, 64).Masked().String()
 	}
 	counts := a.counts
 	limits := map[string]int{"": inAll, client: perClient, digest(strings.ToLower(strings.TrimSpace(name))): perName}

@@ -1,36 +1,49 @@
 package console
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"filterd/engine"
 	"filterd/filterd/internal/review"
-	"filterd/filterd/internal/store"
 )
 
 // judged is a document and its result, laid out for a page.
 type judged struct {
 	engine.Result
-	Findings []review.Finding
-	Passages []store.Passage
-	Parts    []partView
-	Plots    []plot
+	// Found holds the categories that found something, and Cleared the others.
+	Found, Cleared []review.Finding
+	Passages       []review.Passage
+	Parts          []partView
+	// Plots is by category.
+	Plots map[string]*plot
 }
 
 type partView struct {
-	Name   string
-	Pieces []piece
+	Name string
+	// Repeats names an earlier part with the same words and passages, as the HTML
+	// form of a message mostly has. Then there are no Pieces.
+	Repeats string
+	Pieces  []piece
 }
 
 // piece is a run of text that is all in a passage, or all outside one.
 type piece struct {
 	Text   string
 	Marked bool
-	// Starts holds the numbers of the passages that begin here.
-	Starts []int
+	// Starts holds the passages that begin here.
+	Starts []start
 	// Omitted counts the bytes that are left out in place of Text.
 	Omitted int64
+}
+
+type start struct {
+	Number int
+	// First is set on the copy that links lead to.
+	First bool
 }
 
 const (
@@ -41,22 +54,49 @@ const (
 )
 
 func (v *visit) judged(document engine.Document, result engine.Result) (*judged, error) {
-	j := &judged{Result: result, Findings: review.Findings(result), Passages: review.Passages(document, result)}
-	room := shownText
+	j := &judged{Result: result, Passages: review.Passages(document, result)}
+	for _, finding := range review.Findings(result) {
+		if finding.Verdict == engine.Clean {
+			j.Cleared = append(j.Cleared, finding)
+		} else {
+			j.Found = append(j.Found, finding)
+		}
+	}
+	room, linked, shown := shownText, map[int]bool{}, map[string]string{}
 	for _, part := range document.Parts {
-		j.Parts = append(j.Parts, partView{part.Name, highlight(part, j.Passages, &room)})
+		view := partView{Name: part.Name}
+		if len(part.Text) < shownText {
+			key := gist(part, j.Passages)
+			view.Repeats, shown[key] = shown[key], cmp.Or(shown[key], part.Name)
+		}
+		if view.Repeats == "" {
+			view.Pieces = highlight(part, j.Passages, linked, &room)
+		}
+		j.Parts = append(j.Parts, view)
 	}
 	var err error
-	j.Plots, err = v.plots(document, j.Findings, j.Passages)
+	j.Plots, err = v.plots(document, j.Found, j.Passages)
 	return j, err
 }
 
+// gist is the same for parts that differ only in their spacing.
+func gist(part engine.Part, passages []review.Passage) string {
+	var numbers []int
+	for _, p := range passages {
+		if p.Part == part.Name {
+			numbers = append(numbers, p.Number)
+		}
+	}
+	return digest(fmt.Sprint(numbers) + strings.Join(strings.Fields(part.Text), " "))
+}
+
 // highlight cuts a part at the ends of its passages, which may overlap.
-func highlight(part engine.Part, passages []store.Passage, room *int) []piece {
-	cuts, starts, depth := []int{0, len(part.Text)}, map[int][]int{}, map[int]int{}
-	for i, p := range passages {
+func highlight(part engine.Part, passages []review.Passage, linked map[int]bool, room *int) []piece {
+	cuts, starts, depth := []int{0, len(part.Text)}, map[int][]start{}, map[int]int{}
+	for _, p := range passages {
 		if p.Part == part.Name && p.Start < p.End {
-			cuts, starts[p.Start] = append(cuts, p.Start, p.End), append(starts[p.Start], i+1)
+			cuts, starts[p.Start] = append(cuts, p.Start, p.End), append(starts[p.Start], start{p.Number, !linked[p.Number]})
+			linked[p.Number] = true
 			depth[p.Start]++
 			depth[p.End]--
 		}

@@ -42,8 +42,12 @@ func (v *visit) showMessage(status int, fault string) error {
 	}
 	choice, chosen := v.choice(), map[int]bool{}
 	redacting := v.r.PostFormValue("redacting") != ""
-	for n := range len(c.Passages) {
-		chosen[n+1] = !redacting || slices.Contains(choice.Passages, n+1)
+	// holding is by the name of an attachment.
+	holding := map[string]bool{}
+	for _, p := range c.Passages {
+		chosen[p.Number] = !redacting || slices.Contains(choice.Passages, p.Number)
+		file, _, _ := strings.Cut(p.Part, "/")
+		holding[file] = true
 	}
 	removed := map[int]bool{}
 	for _, n := range choice.Attachments {
@@ -52,7 +56,7 @@ func (v *visit) showMessage(status int, fault string) error {
 	return v.render(status, "message", cmp.Or(c.Subject, "(no subject)"), map[string]any{
 		"Case": c, "Judged": judged, "Attachments": redact.Attachments(c.Raw), "Trail": trail, "Fault": fault,
 		"Waiting": c.State == store.Waiting, "Busy": c.ClaimedUntil.After(time.Now()), "CanReturn": v.CanWriteTo(c.Sender),
-		"Chosen": chosen, "Removed": removed, "Texts": v.r.PostFormValue("texts"), "Note": v.r.PostFormValue("note"),
+		"Copies": review.Copies(c.Passages), "Holding": holding, "Chosen": chosen, "Removed": removed, "Texts": v.r.PostFormValue("texts"), "Note": v.r.PostFormValue("note"),
 	})
 }
 

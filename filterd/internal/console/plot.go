@@ -8,7 +8,6 @@ import (
 
 	"filterd/engine"
 	"filterd/filterd/internal/review"
-	"filterd/filterd/internal/store"
 )
 
 // The area in which plots and histograms are drawn, as the templates expect it.
@@ -49,13 +48,13 @@ func newBar(from, to, height float64) bar {
 
 // plots draws each category that found something, along the longest part that it
 // found something in.
-func (v *visit) plots(document engine.Document, findings []review.Finding, passages []store.Passage) ([]plot, error) {
-	var plots []plot
+func (v *visit) plots(document engine.Document, findings []review.Finding, passages []review.Passage) (map[string]*plot, error) {
+	plots := map[string]*plot{}
 	for _, finding := range findings {
 		var part engine.Part
 		var start int
 		for _, candidate := range document.Parts {
-			i := slices.IndexFunc(passages, func(p store.Passage) bool { return p.Category == finding.Category && p.Part == candidate.Name })
+			i := slices.IndexFunc(passages, func(p review.Passage) bool { return p.Category == finding.Category && p.Part == candidate.Name })
 			if i >= 0 && len(candidate.Text) > len(part.Text) {
 				part, start = candidate, passages[i].Start
 			}
@@ -67,11 +66,11 @@ func (v *visit) plots(document engine.Document, findings []review.Finding, passa
 		text := part.Text[from:runeStart(part.Text, min(from+plotText, len(part.Text)))]
 		along := func(offset int) float64 { return float64(min(offset, len(text))) / float64(len(text)) }
 
-		p := plot{Category: finding.Category, Part: part.Name, Excerpt: len(text) < len(part.Text)}
-		for i, passage := range passages {
+		p := &plot{Category: finding.Category, Part: part.Name, Excerpt: len(text) < len(part.Text)}
+		for _, passage := range passages {
 			if passage.Category == p.Category && passage.Part == p.Part && passage.Start >= from && passage.Start < from+len(text) {
 				mark := newBar(along(passage.Start-from), along(passage.End-from), 1)
-				mark.Number = i + 1
+				mark.Number = passage.Number
 				p.Marks = append(p.Marks, mark)
 			}
 		}
@@ -82,7 +81,7 @@ func (v *visit) plots(document engine.Document, findings []review.Finding, passa
 			}
 			p.draw(points, along, category.Thresholds.FlagAt)
 		}
-		plots = append(plots, p)
+		plots[p.Category] = p
 	}
 	return plots, nil
 }

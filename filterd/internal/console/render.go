@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"filterd/filterd/internal/config"
+	"filterd/filterd/internal/review"
 )
 
 func parsePages() map[string]*template.Template {
@@ -24,6 +25,7 @@ func parsePages() map[string]*template.Template {
 		"score": func(score float64) string { return strconv.FormatFloat(score, 'f', 3, 64) },
 		"add":   func(a, b int) int { return a + b },
 		"join":  strings.Join,
+		"parts": review.PartsOf,
 	}).ParseFS(files, "pages/layout.html", "pages/shared.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"audit", "decisions", "error", "message", "preview", "queue", "setup", "sign-in", "status", "try", "tuning"} {

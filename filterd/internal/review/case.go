@@ -28,8 +28,34 @@ type Case struct {
 	store.Mail
 	store.Content
 	Document engine.Document
-	// Passages are numbered from 1 in this order.
-	Passages []store.Passage
+	Passages []Passage
+}
+
+// Passage is a span as a reviewer sees it.
+type Passage struct {
+	// Number counts from 1. Copies of the same words share one, since they can
+	// only be redacted together.
+	Number int `json:"number"`
+	store.Passage
+}
+
+// Copies groups passages by number, in order.
+func Copies(passages []Passage) (groups [][]Passage) {
+	for _, p := range passages {
+		if p.Number > len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[p.Number-1] = append(groups[p.Number-1], p)
+	}
+	return groups
+}
+
+// PartsOf names the parts that hold the passages, each once.
+func PartsOf(passages []Passage) (names []string) {
+	for _, p := range passages {
+		names = append(names, p.Part)
+	}
+	return slices.Compact(names)
 }
 
 // Open reads a message. The caller answers for the audit trail.
@@ -51,11 +77,14 @@ func (d *Desk) Open(ctx context.Context, id string) (*Case, error) {
 }
 
 // Passages lists the spans of a result by category, each in its place.
-func Passages(document engine.Document, result engine.Result) []store.Passage {
-	var passages []store.Passage
+func Passages(document engine.Document, result engine.Result) []Passage {
+	var passages []Passage
+	numbers := map[[2]string]int{}
 	for _, category := range slices.Sorted(maps.Keys(result.Categories)) {
 		for _, span := range result.Categories[category].Spans {
-			passages = append(passages, store.Passage{Category: category, Span: locate(document, span)})
+			key := [2]string{category, strings.Join(strings.Fields(strings.ToLower(span.Text)), " ")}
+			numbers[key] = cmp.Or(numbers[key], len(numbers)+1)
+			passages = append(passages, Passage{numbers[key], store.Passage{Category: category, Span: locate(document, span)}})
 		}
 	}
 	return passages
@@ -99,11 +128,14 @@ type Preview struct {
 func (d *Desk) Redact(ctx context.Context, c *Case, choice Choice) (*Preview, error) {
 	var p Preview
 	request := redact.Request{Attachments: choice.Attachments}
-	for _, n := range choice.Passages {
-		if n < 1 || n > len(c.Passages) {
-			return nil, fmt.Errorf("there is no passage %d; this message has %d", n, len(c.Passages))
+	copies := Copies(c.Passages)
+	for _, n := range slices.Compact(slices.Sorted(slices.Values(choice.Passages))) {
+		if n < 1 || n > len(copies) {
+			return nil, fmt.Errorf("there is no passage %d; this message has %d", n, len(copies))
 		}
-		p.passages, request.Passages = append(p.passages, c.Passages[n-1]), append(request.Passages, c.Passages[n-1].Span)
+		for _, passage := range copies[n-1] {
+			p.passages, request.Passages = append(p.passages, passage.Passage), append(request.Passages, passage.Span)
+		}
 	}
 	for _, text := range choice.Texts {
 		if text = strings.TrimSpace(text); text == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"filterd/engine"
 	"filterd/engine/policy"
 	"filterd/filterd/internal/store"
 )
@@ -27,6 +28,9 @@ type Order struct {
 	State store.State
 	// Choice applies to Redacted.
 	Choice Choice
+	// Unseen is set if the reviewer has not been shown what redaction leaves.
+	// That must then be clean.
+	Unseen bool
 	Note   string
 	// Contrary is set if mail is released although the finding was right, or is
 	// stopped although it was wrong.
@@ -85,6 +89,9 @@ func (d *Desk) prepare(ctx context.Context, c *Case, order Order) (r store.Rulin
 		preview, err := d.Redact(ctx, c, order.Choice)
 		if err != nil {
 			return r, nil, "", err
+		}
+		if order.Unseen && preview.Scan.Verdict != engine.Clean {
+			return r, nil, "", fmt.Errorf("once redacted, the message is still %s; see why with --dry-run, then redact more or add --force", preview.Scan.Verdict)
 		}
 		out, r.Redacted = &letter{envelope, preview.Raw}, preview.passages
 		detail = fmt.Sprintf("passages: %d, attachments removed: %d, now %s; ", len(preview.passages), preview.removed(), preview.Scan.Verdict)

@@ -57,9 +57,11 @@ func (c *Case) record() record {
 			r.Labels = append(r.Labels, category)
 		}
 	}
-	passages := c.Passages
-	if len(c.Redacted) > 0 {
-		passages = c.Redacted
+	passages := c.Redacted
+	if len(passages) == 0 {
+		for _, p := range c.Passages {
+			passages = append(passages, p.Passage)
+		}
 	}
 	var text strings.Builder
 	for _, part := range c.Document.Parts {

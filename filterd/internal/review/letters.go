@@ -26,7 +26,12 @@ func (d *Desk) Notify(ctx context.Context) error {
 	}
 	due, err := d.Store.NoticesDue(ctx)
 	for _, m := range due {
-		err = cmp.Or(err, d.notify(ctx, m))
+		fault := d.notify(ctx, m)
+		// One sender's trouble must not hold up the rest, but the relay's is everyone's.
+		if _, refused := errors.AsType[*smtp.SMTPError](fault); fault != nil && !refused {
+			return fault
+		}
+		err = cmp.Or(err, fault)
 	}
 	return err
 }

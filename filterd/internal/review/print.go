@@ -85,10 +85,10 @@ func (p Printer) message(m store.Mail, result engine.Result, document engine.Doc
 		return p.line(struct {
 			store.Mail
 			engine.Result
-			Passages    []store.Passage     `json:"passages"`
+			Passages    []Passage           `json:"passages"`
 			Attachments []redact.Attachment `json:"attachments"`
 			Parts       []part              `json:"parts"`
-		}{m, result, append([]store.Passage{}, passages...), attachments, parts})
+		}{m, result, append([]Passage{}, passages...), attachments, parts})
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s\n  taken: %s as %s, by rule %s\n  from: %s\n  to: %s\n  subject: %s\n",
@@ -97,6 +97,9 @@ func (p Printer) message(m store.Mail, result engine.Result, document engine.Doc
 		fmt.Fprintf(&out, "  decided: %s by %s\n", m.DecidedAt.Local().Format(time.DateTime), m.DecidedBy)
 	} else if !m.ClaimedUntil.IsZero() {
 		out.WriteString("  a decision was begun and not recorded, so it may have been sent already\n")
+	}
+	if m.Note != "" {
+		fmt.Fprintf(&out, "  note:\n%s", quote(m.Note))
 	}
 	fmt.Fprintf(&out, "  verdict: %s\n", result.Verdict)
 	for _, f := range Findings(result) {
@@ -107,8 +110,9 @@ func (p Printer) message(m store.Mail, result engine.Result, document engine.Doc
 	for _, part := range result.Unscannable {
 		fmt.Fprintf(&out, "  unscannable: %s (%s)\n", part.Part, part.Reason)
 	}
-	for i, passage := range passages {
-		fmt.Fprintf(&out, "  passage %d, %s in %s:\n%s", i+1, passage.Category, passage.Part, quote(passage.Text))
+	for _, copies := range Copies(passages) {
+		first := copies[0]
+		fmt.Fprintf(&out, "  passage %d, %s in %s:\n%s", first.Number, first.Category, strings.Join(PartsOf(copies), ", "), quote(first.Text))
 	}
 	for _, a := range attachments {
 		fmt.Fprintf(&out, "  attachment %d: %q, %s, %s", a.Number, a.Name, a.Type, humanize.Bytes(uint64(a.Size)))

@@ -1,11 +1,13 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"strings"
@@ -78,7 +80,7 @@ func (d *Desk) submit(ctx context.Context, l letter, pass string) (reply string,
 	if err != nil {
 		return "", err
 	}
-	if _, err := fmt.Fprintf(data, "%s: %s\r\n%s", milter.PassHeader, pass, l.raw); err != nil {
+	if _, err := io.Copy(data, io.MultiReader(strings.NewReader(milter.PassHeader+": "+pass+"\r\n"), bytes.NewReader(l.raw))); err != nil {
 		return "", err
 	}
 	response, err := data.CloseWithResponse()
