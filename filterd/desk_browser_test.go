@@ -23,7 +23,7 @@ import (
 
 const briefing = `Thank you for the draft agenda, which looks fine. I have moved the budget item to the morning and booked the large room on the second floor.
 
-The deputy minister told me in confidence last night that she plans to resign before the budget vote. She asked me not to tell anyone, so please keep this between us until it is announced.
+` + birds + `
 
 The timetable for the Violet Walrus Protocol is attached, along with the agenda. Lunch will be at one, and the afternoon is free for questions.
 
@@ -111,12 +111,14 @@ func (r reviewer) photograph(name string) {
 
 func TestConsoleInABrowser(t *testing.T) {
 	o := startOffice(t, passwordAdmin(t, "right password")+"web: {rules: [{category: project-x, action: block}]}", "")
+	writeFile(t, filepath.Join(filepath.Dir(o.daemon.path), "models", "own.model"), trainModel(t, birds))
+	// With this certain_at, the heavy stage decides.
+	const thresholds = "categories:\n  own: {certain_at: 1}\n"
+	o.daemon.reconfigure(strings.NewReplacer("categories:\n", thresholds, "action: hold}\n", "action: hold}\n    - {category: own, action: review}\n").Replace(o.yaml))
+	eventually(t, "the model", func() bool { return len(o.daemon.logged("msg", "reloaded", "categories", "certain_at 1,")) > 0 })
 	r := reviewer{t, browsertest.Start(t), "http://" + o.daemon.Admin.String()}
-	sample, err := os.ReadFile("../configs/samples/confidence.eml")
-	must(t, err)
-	_, confidence, _ := strings.Cut(string(sample), "\n\n")
 	id, queueID := o.take(press, briefingMail, newsdesk)
-	o.take("policy@inside.example", memo("Notes from last night", confidence), "editor@outside.example", "office@partner.example")
+	o.take("policy@inside.example", memo("Notes from last night", birds), "editor@outside.example", "office@partner.example")
 	o.take("finance@inside.example", memo("Quarterly figures", "The ochre lantern account."), registry)
 	o.submit(t, memo("Lunch", "At one, in the usual place."), registry)
 
@@ -133,7 +135,9 @@ func TestConsoleInABrowser(t *testing.T) {
 
 	r.sees("#text mark", "violet walrus protocol|")
 	r.sees("#text mark", "|Violet Walrus Protocol|")
-	r.sees("#text mark", "told me in confidence")
+	r.sees("#text mark", birds)
+	r.sees("#text h3", "body.2 has the same words as body")
+	r.sees("#redact", "project-x in subject, body, body.2, timetable.txt")
 	r.sees(".facts", "outgoing-secrets")
 	r.sees(".plot rect title", "CASSANDRA delta")
 	r.sees("title", "Message · filterd")
@@ -149,7 +153,7 @@ func TestConsoleInABrowser(t *testing.T) {
 
 	got := o.delivered(2)[1]
 	arrived := fmt.Sprint(extract.Message(t.Context(), got.Message, extract.DefaultLimits()), string(got.Message))
-	if regexp.MustCompile(`(?i)walrus|VmlvbGV0|in confidence|second floor|filterd`).MatchString(arrived) || got.Sender != press || got.Recipients[0] != newsdesk {
+	if regexp.MustCompile(`(?i)walrus|VmlvbGV0|heron|second floor|filterd`).MatchString(arrived) || got.Sender != press || got.Recipients[0] != newsdesk {
 		t.Errorf("got %s", arrived)
 	}
 	for _, kept := range []string{"Subject: Before the vote: [REDACTED]", "Thank you for the draft agenda", "Budget, lunch, questions."} {
@@ -171,16 +175,16 @@ func TestConsoleInABrowser(t *testing.T) {
 	r.open("/decisions")
 	r.photograph("decisions")
 
-	r.open("/tuning?category=in-confidence&threshold=escalate_at")
+	r.open("/tuning?category=own&threshold=escalate_at")
 	r.sees(".notice", "cannot be replayed")
 	r.do(chromedp.Focus("#slider"), chromedp.KeyEvent(kb.Home))
-	r.sees("#lines", "in-confidence:\n    escalate_at: 0\n")
+	r.sees("#lines", "own:\n    escalate_at: 0\n")
 	r.sees("[data-tally=web] td", "1|0|0|0|1")
 	r.do(chromedp.KeyEvent(kb.End))
 	r.sees("[data-tally=mail] td", "4|0|0|2|0")
 	r.sees("[data-tally=upheld] td", "1|0|0|1|0")
 	lines := r.text("#lines")
-	r.open("/tuning?category=in-confidence")
+	r.open("/tuning?category=own")
 	r.do(chromedp.Focus("#slider"), chromedp.KeyEvent(kb.PageDown))
 	r.photograph("tuning")
 
@@ -188,7 +192,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	r.follow(chromedp.SendKeys("textarea", "The violet walrus protocol.\t"+kb.Enter))
 	r.sees("[role=status]", "flagged")
 	r.photograph("try")
-	o.daemon.reconfigure(strings.Replace(o.yaml, "categories:\n", lines, 1))
+	o.daemon.reconfigure(strings.Replace(o.yaml, "categories:\n", lines+"    certain_at: 1\n", 1))
 	r.open("/status")
 	r.sees("pre", "escalate_at 1, certain_at 1")
 	r.photograph("status")

@@ -67,11 +67,12 @@ func TestDeskLosesNothingToKills(t *testing.T) {
 	must(t, err)
 	postfix := postfixtest.Start(t, postfixtest.Options{MainCF: "smtpd_milters = unix:filterd.sock\nmilter_default_action = tempfail\nsmtpd_error_sleep_time = 0\nsmtpd_client_connection_count_limit = 0"})
 	relay, path := postfix.QueueDir()+"/public/smtpd", filepath.Join(t.TempDir(), "filterd.yaml")
-	writeFile(t, path, withTestDefaults(fmt.Sprintf(`
+	writeFile(t, path, withTestDefaults(fmt.Sprintf(withoutBuiltIns(t, `
 milter: {listen: "unix:%s/filterd.sock", socket_mode: "0666"}
 review: {relay: "unix:%s"}
-categories: {project-x: {phrases: [violet walrus]}, adult: {enabled: false}, in-confidence: {enabled: false}}
-mail: {internal_domains: [inside.example], rules: [{category: project-x, recipients: external, action: review}]}`, postfix.QueueDir(), relay)+proxiedAdmin))
+categories:
+  project-x: {phrases: [violet walrus]}
+mail: {internal_domains: [inside.example], rules: [{category: project-x, recipients: external, action: review}]}`), postfix.QueueDir(), relay)+proxiedAdmin))
 
 	var (
 		console            atomic.Pointer[string]

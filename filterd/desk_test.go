@@ -18,6 +18,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
+	"filterd/engine"
 	"filterd/engine/corpus"
 	"filterd/filterd"
 	"filterd/filterd/internal/postfixtest"
@@ -40,7 +41,6 @@ mail:
   internal_domains: [inside.example]
   rules:
     - {name: outgoing-secrets, category: project-x, recipients: external, action: review}
-    - {category: in-confidence, recipients: external, action: review}
     - {category: unscannable, recipients: external, action: review}
     - {category: anyone, action: review}
     - {category: tagged, action: tag}
@@ -56,10 +56,24 @@ type office struct {
 
 // startOffice takes top-level settings, and the keys of review other than relay.
 func startOffice(t *testing.T, yaml, review string) office {
-	o := office{t: t, gateway: startGateway(t, fmt.Sprintf("%s%s\nreview: {%s}\n", deskRules, yaml, review))}
-	o.yaml = fmt.Sprintf("%s%s\nreview: {relay: %q, %s}\n", deskRules, yaml, o.relay(), review)
+	yaml = withoutBuiltIns(t, deskRules) + yaml
+	o := office{t: t, gateway: startGateway(t, fmt.Sprintf("%s\nreview: {%s}\n", yaml, review))}
+	o.yaml = fmt.Sprintf("%s\nreview: {relay: %q, %s}\n", yaml, o.relay(), review)
 	o.daemon.reconfigure(o.yaml)
 	return o
+}
+
+// withoutBuiltIns turns the built-in models off, so that retraining them changes
+// no test. The configuration must have a block of categories.
+func withoutBuiltIns(t *testing.T, yaml string) string {
+	models, err := engine.DefaultModels()
+	must(t, err)
+	for name := range models {
+		if !strings.Contains(name, ".") {
+			yaml = strings.Replace(yaml, "categories:\n", "categories:\n  "+name+": {enabled: false}\n", 1)
+		}
+	}
+	return yaml
 }
 
 func (o office) relay() string { return "unix:" + o.QueueDir() + "/public/smtpd" }
@@ -316,6 +330,18 @@ func TestDeskWritesOnlyToInternalSenders(t *testing.T) {
 	}
 	if list := waitingAt(t, o.daemon.path); len(list) > 0 {
 		t.Errorf("still waiting: %v", list)
+	}
+}
+
+func TestDeskSendsNoUnseenRedactionThatIsStillFlagged(t *testing.T) {
+	o := startOffice(t, "", "")
+	id, _ := o.take(press, memo("Violet Walrus Protocol", "The violet walrus\r\nprotocol, and the ochre lantern."), newsdesk)
+	wantError(t, o.release(id, filterd.Release{Passages: []int{3}}), "no passage 3; this message has 2")
+	wantError(t, o.release(id, filterd.Release{Passages: []int{2}}), "still flagged")
+	o.delivered(0)
+	must(t, o.release(id, filterd.Release{Passages: []int{2}, Force: true}))
+	if got := o.delivered(1)[0].Message; bytes.Count(got, []byte("[REDACTED]")) != 2 || !bytes.Contains(got, []byte("ochre lantern")) {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -54,7 +54,7 @@ func (k knob) set(t engine.Thresholds, value float64) engine.Thresholds {
 // known if they would send to the heavy stage a text that never went there.
 func replay(s store.Score, t engine.Thresholds) (verdict engine.Verdict, known bool) {
 	switch {
-	case s.Score == 1, s.Light >= t.CertainAt: // only a phrase or a pattern scores 1
+	case s.Score == 1, s.Light > 0 && s.Light >= t.CertainAt: // a phrase scores 1, and a text with no marker 0
 		return engine.Flagged, true
 	case s.Light < t.EscalateAt:
 		return engine.Clean, true
