@@ -41,7 +41,7 @@ is stored: the configuration file is the only list of users.`,
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "admin:\n  users:\n    %s\n", entry)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Merge this into the configuration, which has each key only once.\nadmin:\n  users:\n    %s\n", entry)
 		return err
 	}
 	return cmd

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"filterd/filterd/internal/config"
+	"filterd/filterd/internal/redact"
 	"filterd/filterd/internal/review"
 )
 
@@ -25,7 +26,10 @@ func parsePages() map[string]*template.Template {
 		"score": func(score float64) string { return strconv.FormatFloat(score, 'f', 3, 64) },
 		"add":   func(a, b int) int { return a + b },
 		"join":  strings.Join,
+		"split": strings.Split,
 		"parts": review.PartsOf,
+
+		"redacted": func() string { return redact.Mark },
 	}).ParseFS(files, "pages/layout.html", "pages/shared.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"audit", "decisions", "error", "message", "preview", "queue", "setup", "sign-in", "status", "try", "tuning"} {

@@ -17,7 +17,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Place says where a store is.
@@ -105,11 +106,18 @@ func (s *Store) Prepare(ctx context.Context) error {
 		}
 	} else if err := s.touch(); err != nil {
 		return err
-	} else if err := s.migrate(ctx); err != nil {
+	} else if err := s.migrate(ctx); cannotOpen(err) && !s.place.Create {
+		return fmt.Errorf("cannot open %s; run this as root or as the daemon's user", s.file())
+	} else if err != nil {
 		return fmt.Errorf("cannot use %s: %w", s.file(), err)
 	}
 	s.prepared.Store(true)
 	return nil
+}
+
+func cannotOpen(err error) bool {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	return ok && fault.Code() == sqlite3.SQLITE_CANTOPEN
 }
 
 // touch makes the file private from the start. SQLite gives its other files the
