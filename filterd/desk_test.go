@@ -348,17 +348,19 @@ func TestDeskSendsNoUnseenRedactionThatIsStillFlagged(t *testing.T) {
 func TestDeskExportsACorpus(t *testing.T) {
 	o := startOffice(t, "", "")
 	var ids []string
-	for range 4 {
-		id, _ := o.take(press, memo("Café", "Été: the violet walrus protocol, at the north harbour."), newsdesk)
+	for _, subject := range []string{"Café", "Thé", "Lait", "Waiting", "Thé"} {
+		id, _ := o.take(press, memo(subject, "Été: the violet walrus protocol, at the north harbour."), newsdesk)
 		ids = append(ids, id)
 	}
 	wantError(t, o.release(ids[0], filterd.Release{Texts: []string{"south harbour"}}), "not in the message")
 	wantError(t, o.release(ids[0], filterd.Release{Passages: []int{2}}), "no passage 2")
 	must(t, o.release(ids[0], filterd.Release{Redact: true, DryRun: true}))
 	must(t, o.release(ids[0], filterd.Release{Redact: true, Texts: []string{"North  harbour"}}))
+	// The later decision on the same text stands.
+	must(t, o.release(ids[4], filterd.Release{Upheld: true}))
 	must(t, o.release(ids[1], filterd.Release{}))
 	must(t, o.release(ids[2], filterd.Release{Upheld: true}))
-	o.delivered(3)
+	o.delivered(4)
 
 	out, err := atDesk(t, o.daemon.path, func(d *filterd.Desk) error { return d.Export(t.Context()) })
 	must(t, err)
@@ -375,7 +377,7 @@ func TestDeskExportsACorpus(t *testing.T) {
 		}
 		got = append(got, line)
 	}
-	if want := []string{"0 [project-x] [project-x] violet walrus protocol; north harbour;", "1 [] [project-x]", "2 [project-x] [project-x] violet walrus protocol;"}; !slices.Equal(got, want) {
+	if want := []string{"2 [project-x] [project-x] violet walrus protocol;", "1 [] [project-x]", "0 [project-x] [project-x] violet walrus protocol; north harbour;"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

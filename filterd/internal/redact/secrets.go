@@ -63,6 +63,7 @@ func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func fold(text string) string {
 	var key strings.Builder
+	key.Grow(len(text))
 	for _, r := range letters(text) {
 		key.WriteRune(r)
 	}
@@ -95,8 +96,10 @@ func (s *secrets) matches(key string) iter.Seq[place] {
 func (s *secrets) find(text string) []place {
 	found := slices.Clone(s.known[text])
 	var source []int32
-	for match := range s.matches(fold(text)) {
+	key := fold(text)
+	for match := range s.matches(key) {
 		if source == nil {
+			source = make([]int32, 0, len(key))
 			for at, r := range letters(text) {
 				for range utf8.RuneLen(r) {
 					source = append(source, int32(at))

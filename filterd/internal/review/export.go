@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"io"
@@ -14,7 +15,9 @@ import (
 )
 
 // Export writes decided mail as a corpus, a line for each message that a
-// reviewer judged in some category.
+// reviewer judged in some category, newest first. Where one text was judged
+// again in a category the latest decision stands, as a corpus may not
+// contradict itself.
 func (d *Desk) Export(ctx context.Context, who Person, w io.Writer) error {
 	if err := d.Store.Audit(ctx, who.Event("exported corpus", "", "")); err != nil {
 		return err
@@ -25,7 +28,12 @@ func (d *Desk) Export(ctx context.Context, who Person, w io.Writer) error {
 	}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
-	for _, m := range slices.Backward(decided) {
+	type judgement struct {
+		text     [sha256.Size]byte
+		category string
+	}
+	seen := map[judgement]bool{}
+	for _, m := range decided {
 		if len(m.Upheld) == 0 {
 			continue
 		}
@@ -34,6 +42,16 @@ func (d *Desk) Export(ctx context.Context, who Person, w io.Writer) error {
 			continue // It has just been purged.
 		} else if err != nil {
 			return err
+		}
+		text := sha256.Sum256([]byte(c.record().Text))
+		for category := range c.Upheld {
+			if seen[judgement{text, category}] {
+				delete(c.Upheld, category)
+			}
+			seen[judgement{text, category}] = true
+		}
+		if len(c.Upheld) == 0 {
+			continue
 		}
 		if err := out.Encode(c.record()); err != nil {
 			return err
