@@ -79,8 +79,12 @@ func (u *usage) startScan(slots int) (end func(), err error) {
 
 	select {
 	case taken <- struct{}{}:
-	case <-time.After(slotTimeout):
-		return nil, fmt.Errorf("%w: all %d of milter.max_scans stayed busy for %v", errOverloaded, slots, slotTimeout)
+	default: // A timer is set only if there is a wait to time.
+		select {
+		case taken <- struct{}{}:
+		case <-time.After(slotTimeout):
+			return nil, fmt.Errorf("%w: all %d of milter.max_scans stayed busy for %v", errOverloaded, slots, slotTimeout)
+		}
 	}
 	u.scans.Add(1)
 	return func() { u.scans.Add(-1); <-taken }, nil

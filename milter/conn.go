@@ -29,6 +29,10 @@ const (
 	// message, since Postfix would not reconnect for it.
 	newcomerGrace = time.Second
 
+	// gatherTime is how long packets may collect before they are read.
+	gatherTime = time.Millisecond
+	readSize   = 16 << 10
+
 	// A packet is a length, then that many bytes: a command and its data.
 	lengthSize = 4
 	maxPacket  = 1 << 20
@@ -52,9 +56,10 @@ type conn struct {
 	// read may take.
 	inMessage bool
 	patience  time.Duration
-	// err is why the connection ended, once closed is closed.
-	err    error
-	closed chan struct{}
+	// err is why the connection ended.
+	err error
+	// ended is called by Close.
+	ended func()
 
 	mu             sync.Mutex
 	idle, draining bool
@@ -62,9 +67,10 @@ type conn struct {
 	newUntil time.Time
 }
 
-func newConn(socket net.Conn) *conn {
-	c := &conn{Conn: socket, patience: offerTimeout, newUntil: time.Now().Add(newcomerGrace), closed: make(chan struct{})}
-	c.in = bufio.NewReaderSize(wire{c}, 16<<10)
+// newConn reads through in, which it uses until it is closed.
+func newConn(socket net.Conn, in *bufio.Reader) *conn {
+	c := &conn{Conn: socket, in: in, patience: offerTimeout, newUntil: time.Now().Add(newcomerGrace)}
+	c.in.Reset(wire{c})
 	c.out = bufio.NewWriterSize(wire{c}, 512)
 	return c
 }
@@ -88,7 +94,7 @@ func (c *conn) Write(p []byte) (int, error) {
 }
 
 func (c *conn) Close() error {
-	defer close(c.closed)
+	defer c.ended()
 	return c.Conn.Close()
 }
 
@@ -124,7 +130,22 @@ func (c *conn) next() error {
 	return nil
 }
 
+// gather lets the rest of a message arrive, if the peer sends each header by
+// itself. Waking for each would cost more than the scan. Postfix sends them
+// together, and so does not wait.
+func (c *conn) gather() {
+	if c.in.Buffered() > 0 || !c.unanswered || len(c.packet) == 0 {
+		return
+	}
+	if code, _ := c.command(); code == gomilter.CodeHeader {
+		wakeAt(c.Conn, 4*readSize)
+		time.Sleep(gatherTime)
+		wakeAt(c.Conn, 1)
+	}
+}
+
 func (c *conn) readPacket() error {
+	c.gather()
 	head, err := c.in.Peek(lengthSize)
 	if err != nil {
 		return err
@@ -213,7 +234,8 @@ func (w wire) Write(p []byte) (int, error) {
 	return w.c.Conn.Write(p)
 }
 
-// soleListener yields one connection, and ends when that is closed.
+// soleListener yields one connection, which go-milter goes on serving after
+// the listener has ended.
 type soleListener struct {
 	conn     *conn
 	accepted bool
@@ -221,7 +243,6 @@ type soleListener struct {
 
 func (l *soleListener) Accept() (net.Conn, error) {
 	if l.accepted {
-		<-l.conn.closed
 		return nil, net.ErrClosed
 	}
 	l.accepted = true

@@ -2,6 +2,7 @@ package milter
 
 import (
 	"bufio"
+	"bufio"
 	"bytes"
 	"io"
 	"log"
@@ -219,7 +220,7 @@ func FuzzDialogue(f *testing.F) {
 		}
 
 		verdicts := 0
-		answers := newConn(&recording{input: bytes.NewReader(bytes.Join(socket.writes, nil))})
+		answers := newConn(&recording{input: bytes.NewReader(bytes.Join(socket.writes, nil))}, bufio.NewReader(nil))
 		for answers.readPacket() == nil {
 			if code, _ := answers.command(); strings.ContainsRune("adrty", rune(code)) {
 				verdicts++

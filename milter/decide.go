@@ -104,6 +104,7 @@ func (s *Server) scan(ctx context.Context, msg *message, d *policy.Decision) (er
 	if !msg.settings.Policy.Reviews() {
 		s.buffers.put(msg.raw)
 		msg.raw = nil
+		msg.reclaim()
 	}
 	if err := ctx.Err(); err != nil {
 		return err

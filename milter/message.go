@@ -4,11 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"filterd/engine/policy"
+)
+
+const (
+	ordinarySize = 1 << 20
+	// hugeSize takes far longer to scan than a garbage collection does.
+	hugeSize = 16 << 20
 )
 
 // phase is how far a message has arrived.
@@ -33,6 +41,8 @@ type message struct {
 	// raw is the header and body, cut at Limits.MessageSize if tooLarge.
 	raw      *bytes.Buffer
 	tooLarge bool
+	// rest is the body past the first ordinarySize bytes, until join is called.
+	rest [][]byte
 	forged   forgeries
 	// err is the first thing that went wrong.
 	err error
@@ -84,9 +94,35 @@ func (m *message) addHeader(name, value string) {
 	}
 }
 
+// add takes a piece of the body, and may keep it. Growing raw for a large
+// message would leave copies behind that add up to twice its size.
 func (m *message) add(p []byte) {
-	n := m.room(len(p))
-	m.raw.Write(p[:n])
+	const smallPiece = 16 << 10
+	p = p[:m.room(len(p))]
+	switch last := len(m.rest) - 1; {
+	case m.raw.Len() < ordinarySize:
+		m.raw.Write(p)
+	case last >= 0 && len(m.rest[last]) < smallPiece:
+		m.rest[last] = append(m.rest[last], p...)
+	default:
+		m.rest = append(m.rest, p)
+	}
+}
+
+// join puts all of the message in raw.
+func (m *message) join() {
+	if m.rest != nil {
+		m.raw, m.rest = bytes.NewBuffer(bytes.Join(slices.Insert(m.rest, 0, m.raw.Bytes()), nil)), nil
+		m.reclaim()
+	}
+}
+
+// reclaim follows the dropping of a copy of the message. The collector would
+// otherwise let a huge one lie until the heap had doubled.
+func (m *message) reclaim() {
+	if m.charged >= hugeSize {
+		debug.FreeOSMemory()
+	}
 }
 
 func (m *message) addString(s string) {
@@ -99,7 +135,7 @@ func (m *message) room(n int) int {
 	if m.err != nil {
 		return 0
 	}
-	if left := m.settings.Limits.MessageSize - int64(m.raw.Len()); int64(n) > left {
+	if left := m.settings.Limits.MessageSize - m.charged; int64(n) > left {
 		m.tooLarge = true
 		n = int(max(left, 0))
 	}
@@ -107,7 +143,7 @@ func (m *message) room(n int) int {
 		// Giving way at once leaves room for the others to finish.
 		m.fail(fmt.Errorf("%w: the messages in hand fill all %d bytes of milter.max_buffered", errOverloaded, bound))
 		m.buffered.Add(-m.charged)
-		m.raw, m.charged = new(bytes.Buffer), 0
+		m.raw, m.rest, m.charged = new(bytes.Buffer), nil, 0
 		return 0
 	}
 	m.charged += int64(n)
@@ -125,7 +161,7 @@ func (b *buffers) get() *bytes.Buffer {
 }
 
 func (b *buffers) put(buffer *bytes.Buffer) {
-	if buffer.Cap() <= 1<<20 {
+	if buffer.Cap() <= ordinarySize {
 		buffer.Reset()
 		b.pool.Put(buffer)
 	}

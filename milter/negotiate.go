@@ -24,18 +24,21 @@ const (
 	macroQueueID   = "i"
 )
 
-// converse serves one connection to its end. Each has a go-milter server of its
-// own, since a shared one would ignore what the mail server offers, and forget
-// the client after the first message.
-func (s *Server) converse(c *conn) error {
+// converse starts serving a connection, and calls ended once that is closed.
+// Each has a go-milter server of its own, since a shared one would ignore what
+// the mail server offers, and forget the client after the first message.
+func (s *Server) converse(c *conn, ended func()) {
+	session := &session{server: s, conn: c}
+	c.ended = func() {
+		session.drop()
+		ended()
+	}
 	actions, protocol, err := readOffer(c)
 	if c.err = err; err != nil {
 		c.Close()
-		return c.fault()
+		return
 	}
-	session := &session{server: s, conn: c, protocol: protocol & wantedProtocol}
-	c.patience = readTimeout
-	defer session.drop()
+	session.protocol, c.patience = protocol&wantedProtocol, readTimeout
 	library := gomilter.Server{
 		NewMilter: func() gomilter.Milter { return session },
 		Actions:   neededActions | actions&gomilter.OptSetSymList,
@@ -48,7 +51,6 @@ func (s *Server) converse(c *conn) error {
 		},
 	}
 	library.Serve(&soleListener{conn: c})
-	return c.fault()
 }
 
 // readOffer looks at the first packet, and leaves it for go-milter to answer.

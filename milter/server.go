@@ -2,6 +2,7 @@
 package milter
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,7 @@ type Server struct {
 	conns sync.WaitGroup
 
 	buffers buffers
+	readers sync.Pool
 }
 
 // NewServer returns a server that calls current as each connection and message
@@ -116,14 +118,24 @@ func (s *Server) start(socket net.Conn) {
 		}
 		return
 	}
-	s.conns.Go(func() {
-		defer s.usage.connections.Add(-1)
-		c := newConn(socket)
-		defer context.AfterFunc(s.draining, c.closeWhenIdle)()
-		defer context.AfterFunc(s.working, func() { socket.Close() })()
-		if err := s.converse(c); err != nil && s.working.Err() == nil {
+	in, ok := s.readers.Get().(*bufio.Reader)
+	if !ok {
+		in = bufio.NewReaderSize(nil, readSize)
+	}
+	c := newConn(socket, in)
+	stopDraining := context.AfterFunc(s.draining, c.closeWhenIdle)
+	stopClosing := context.AfterFunc(s.working, func() { socket.Close() })
+	s.conns.Add(1)
+	go s.converse(c, func() {
+		stopDraining()
+		stopClosing()
+		if err := c.fault(); err != nil && s.working.Err() == nil {
 			s.log.Warn("milter connection dropped", "error", err)
 		}
+		in.Reset(nil)
+		s.readers.Put(in)
+		s.usage.connections.Add(-1)
+		s.conns.Done()
 	})
 }
 

@@ -78,6 +78,7 @@ func (s *session) Headers(textproto.MIMEHeader, *gomilter.Modifier) (gomilter.Re
 	return s.proceed(gomilter.OptNoEOHReply)
 }
 
+// BodyChunk may keep the chunk, since go-milter allocates each one afresh.
 func (s *session) BodyChunk(chunk []byte, _ *gomilter.Modifier) (gomilter.Response, error) {
 	s.collect(inBody, func(msg *message) { msg.add(chunk) })
 	if s.conn.endsBody() {
@@ -88,7 +89,7 @@ func (s *session) BodyChunk(chunk []byte, _ *gomilter.Modifier) (gomilter.Respon
 
 // Body is called at the end of the message.
 func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
-	s.collect(inBody, func(*message) {})
+	s.collect(inBody, (*message).join)
 	msg := s.message
 	defer s.drop()
 

@@ -1,6 +1,7 @@
 package milter
 
 import (
+	"bufio"
 	"net"
 	"strings"
 	"syscall"
@@ -31,7 +32,7 @@ func TestOnlyUnansweredDataIsAcknowledgedAtOnce(t *testing.T) {
 
 	for _, answered := range []bool{true, false} {
 		socket.Control(func(fd uintptr) { syscall.SetsockoptInt(int(fd), syscall.IPPROTO_TCP, syscall.TCP_QUICKACK, 0) })
-		w := wire{newConn(borrowing{&recording{input: iotest.OneByteReader(strings.NewReader("ab"))}, socket})}
+		w := wire{newConn(borrowing{&recording{input: iotest.OneByteReader(strings.NewReader("ab"))}, socket}, bufio.NewReader(nil))}
 		w.Read(make([]byte, 1))
 		if answered {
 			w.Write([]byte("c"))
