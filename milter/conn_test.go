@@ -2,11 +2,12 @@ package milter
 
 import (
 	"bufio"
-	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"log"
 	"log/slog"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
@@ -14,6 +15,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	gomilter "github.com/emersion/go-milter"
+
+	"filterd/engine"
+	"filterd/engine/extract"
 	"filterd/engine/policy"
 )
 
@@ -230,4 +235,33 @@ func FuzzDialogue(f *testing.F) {
 			t.Errorf("%d verdicts but %d reports", verdicts, reports)
 		}
 	})
+}
+
+func TestLargeBodyIsKeptWholeHoweverItIsCut(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	body := make([]byte, 3*ordinarySize)
+	for i := range body {
+		body[i] = "abcdefgh \n"[random.IntN(10)]
+	}
+	texts := make(chan string, 1)
+	settings := settingsFor(policy.Hold)
+	settings.Scanner = scanFunc(func(ctx context.Context, d engine.Document) (engine.Result, error) {
+		texts <- d.Parts[0].Text
+		return flagSecret(ctx, d)
+	})
+	m := start(t, settings).dial()
+	want := extract.Message(t.Context(), append([]byte("\r\n"), body...), settings.Limits).Parts[0].Text
+	for _, largest := range []int{200, 65535} {
+		m.step('M', "<a@inside.example>\x00", gomilter.OptNoMailFrom, gomilter.OptNoMailReply)
+		for rest := body; len(rest) > 0; {
+			n := min(len(rest), 1+random.IntN(largest))
+			m.send('B', string(rest[:n]))
+			rest = rest[n:]
+		}
+		m.send('E', "")
+		m.receive()
+		if got := <-texts; got != want {
+			t.Errorf("in pieces of up to %d bytes, %d bytes of text became %d others", largest, len(want), len(got))
+		}
+	}
 }

@@ -42,8 +42,8 @@ type message struct {
 	raw      *bytes.Buffer
 	tooLarge bool
 	// rest is the body past the first ordinarySize bytes, until join is called.
-	rest [][]byte
-	forged   forgeries
+	rest   [][]byte
+	forged forgeries
 	// err is the first thing that went wrong.
 	err error
 
