@@ -70,6 +70,11 @@ func isTooLarge(err error) bool {
 var (
 	gzipReaders   = sync.Pool{New: func() any { return new(gzip.Reader) }}
 	brotliReaders = sync.Pool{New: func() any { return brotli.NewReader(nil) }}
+	// With a concurrency of 1 there is no goroutine, and so no need to close one.
+	zstdReaders = sync.Pool{New: func() any {
+		z, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		return z
+	}}
 )
 
 // inflate returns what decodes before any error, up to limit bytes.
@@ -102,11 +107,10 @@ func inflate(ctx context.Context, coding string, body []byte, limit int64) (data
 		defer brotliReaders.Put(z)
 		decoder, err = z, z.Reset(src())
 	case "zstd":
-		var z *zstd.Decoder
-		if z, err = zstd.NewReader(src(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
-			defer z.Close()
-		}
-		decoder = z
+		z := zstdReaders.Get().(*zstd.Decoder)
+		defer zstdReaders.Put(z)
+		defer z.Reset(nil)
+		decoder, err = z, z.Reset(src())
 	default:
 		err = errUnknownCoding
 	}

@@ -195,6 +195,7 @@ func pdfCases(t testing.TB) []documentCase {
 			pdfStream("/Subtype/Form/BBox[0 0 200 100]", pdfText), stamp), "body~"+phrase),
 		c("value of a parent field", pdfOf("/AcroForm<</Fields[6 0 R]>>/Annots[3 0 R]", "<</Subtype/Widget/Rect[0 0 9 9]/Parent 6 0 R>>\nendobj\n"+
 			"6 0 obj\n<</FT/Tx/T(a)/V(otter)/Kids[3 0 R]>>", stamp), "body=otter\n\npage 1"),
+		c("empty field of no form", pdfOf("/Annots[<</Subtype/Widget/FT/Tx/Rect[0 0 9 9]>>]", "null", pdfText), body),
 		c("bookmarks", pdfOf("/Outlines<</First<</Title(a)/First<</Title(c)>>/Next<</Title(b)>>>>>>", "null", stamp), "body=page 1\n\na\n\nb\n\nc"),
 		c("PDFs within PDFs", pdfOf(attach, pdfStream("/Filter/ASCIIHexDecode", hex.EncodeToString([]byte(
 			pdfOf(attach, pdfStream("/Filter/ASCIIHexDecode", hex.EncodeToString([]byte(inner))), stamp)))), stamp),

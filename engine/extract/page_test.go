@@ -127,7 +127,7 @@ func TestPageCodings(t *testing.T) {
 
 // Decoders are used again, and one page must leave nothing behind for the next.
 func TestPageAfterDamagedPage(t *testing.T) {
-	for _, coding := range []string{"gzip", "br"} {
+	for _, coding := range []string{"gzip", "br", "zstd"} {
 		header := pageHeader("text/plain", coding)
 		good, _ := compress(coding, phrase, "")
 		other, _ := compress(coding, "herons and finches", strings.Repeat(" and newts", 9))
