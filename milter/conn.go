@@ -29,9 +29,7 @@ const (
 	// message, since Postfix would not reconnect for it.
 	newcomerGrace = time.Second
 
-	// gatherTime is how long packets may collect before they are read.
-	gatherTime = time.Millisecond
-	readSize   = 16 << 10
+	readSize = 16 << 10
 
 	// A packet is a length, then that many bytes: a command and its data.
 	lengthSize = 4
@@ -130,22 +128,7 @@ func (c *conn) next() error {
 	return nil
 }
 
-// gather lets the rest of a message arrive, if the peer sends each header by
-// itself. Waking for each would cost more than the scan. Postfix sends them
-// together, and so does not wait.
-func (c *conn) gather() {
-	if c.in.Buffered() > 0 || !c.unanswered || len(c.packet) == 0 {
-		return
-	}
-	if code, _ := c.command(); code == gomilter.CodeHeader {
-		wakeAt(c.Conn, 4*readSize)
-		time.Sleep(gatherTime)
-		wakeAt(c.Conn, 1)
-	}
-}
-
 func (c *conn) readPacket() error {
-	c.gather()
 	head, err := c.in.Peek(lengthSize)
 	if err != nil {
 		return err

@@ -43,6 +43,7 @@ at once on SIGHUP. SIGTERM and SIGINT finish the work in hand and exit 0.`,
 		signal.Notify(reload, syscall.SIGHUP)
 		// Mail must keep flowing if whatever reads the log goes away.
 		signal.Ignore(syscall.SIGPIPE)
+		slackenTimers()
 
 		sockets, err := activation.Listeners()
 		if err != nil || slices.Contains(sockets, nil) {

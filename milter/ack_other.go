@@ -6,5 +6,3 @@ import "net"
 
 // acknowledge does nothing, since only Linux can hurry an acknowledgement.
 func acknowledge(net.Conn) {}
-
-func wakeAt(net.Conn, int) {}
