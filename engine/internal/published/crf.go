@@ -30,6 +30,10 @@ const (
 	endingFeature
 )
 
+// iterations is enough for the weights to settle. With 80, the optimiser's luck
+// moved F2 by more than the features that are being compared do.
+const iterations = 200
+
 // sequences returns one for each paragraph. Only while learning are new
 // features taken in.
 func (c *chain) sequences(t *Text, g grams, learning bool) []crf.Sequence {
@@ -128,7 +132,7 @@ func fitChain(ctx context.Context, name string, texts []*Text, o Options, penalt
 	}
 	c.grams = loaded(texts)
 	var err error
-	c.model, err = crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: len(c.ids), L2: penalty, Iterations: 80, Rescale: true})
+	c.model, err = crf.Train(ctx, sequences, crf.Options{Labels: 2, Features: len(c.ids), L2: penalty, Iterations: iterations, Rescale: true})
 	return c, err
 }
 
