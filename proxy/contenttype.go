@@ -82,8 +82,16 @@ func isDocument(data []byte) bool {
 	}, starts) || bytes.Contains(data, []byte("%PDF-")) || len(data) > 257 && bytes.HasPrefix(data[257:], []byte("ustar"))
 }
 
+// isText does not leave it all to net/http, to which "BMW" starts a picture and
+// one stray control character makes text binary.
 func isText(data []byte) bool {
-	return len(data) > 0 && strings.HasPrefix(http.DetectContentType(data), "text/")
+	controls := 0
+	for _, c := range data {
+		if c < '\t' || '\r' < c && c < ' ' {
+			controls++
+		}
+	}
+	return len(data) > 0 && (controls <= len(data)/100 || strings.HasPrefix(http.DetectContentType(data), "text/"))
 }
 
 // isMedia reports whether data starts like a picture, sound or video, and not

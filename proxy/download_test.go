@@ -27,8 +27,10 @@ func TestDownloads(t *testing.T) {
 		"vague type":     {numbers(20_000) + banned, []string{"Content-Type", "application/octet-stream"}, 403, ""},
 		"attachment":     {banned, []string{"Content-Type", "application/x-thing", "Content-Disposition", "attachment"}, 403, ""},
 		"clean":          {numbers(20_000), []string{"Content-Type", "application/octet-stream"}, 200, ""},
-		"video, vaguely": {video + numbers(20_000), []string{"Content-Type", "application/octet-stream"}, 200, "content-type"},
+		"video, vaguely": {strings.Repeat(video, 5000), []string{"Content-Type", "application/octet-stream"}, 200, "content-type"},
 		"program":        {"\x7fELF\x02\x01\x01\x00\x00" + banned, []string{"Content-Type", "application/octet-stream"}, 200, "content-type"},
+		"magic word":     {"BMW " + banned, []string{"Content-Type", "application/octet-stream"}, 403, ""},
+		"stray control":  {"\x01" + numbers(100) + banned, []string{"Content-Type", "application/octet-stream"}, 403, ""},
 		"unknown type":   {banned, []string{"Content-Type", "application/x-thing"}, 403, ""},
 		"script":         {banned, []string{"Content-Type", "application/javascript"}, 200, "content-type"},
 		"coded text":     {encode("gzip", banned), []string{"Content-Type", "application/x-thing", "Content-Encoding", "gzip"}, 403, ""},
@@ -87,6 +89,7 @@ func TestVagueDownloadsNeverPassInSilence(t *testing.T) {
 		http.ServeContent(w, r, "", time.Time{}, strings.NewReader("Well, "+banned))
 	}))
 	r.get("Range: bytes=6-").want(403, "")
+	r.get("Range: bytes=0-9,10-").want(403, "")
 }
 
 // Only a picture that has no type at all is shown as one.

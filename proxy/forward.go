@@ -101,7 +101,7 @@ func (x *exchange) refetchWhole(r *http.Request, fragment *http.Response) (*http
 	r.Header.Del("Range")
 	r.Header.Del("If-Range")
 	whole, err := x.fetch(r)
-	if err == nil && wrapped && whole.StatusCode == http.StatusOK && !mayBeText(whole.Header) && !isNamedDocument(whole.Header) {
+	if err == nil && wrapped && whole.StatusCode == http.StatusOK && !mayBeText(whole.Header) && !mayBeDocument(r.Header, whole) {
 		whole.Body.Close()
 		x.media = true
 		return fragment, nil

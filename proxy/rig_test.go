@@ -118,6 +118,7 @@ func newRigOf(t *testing.T, capacity Capacity, originAddr string, options ...opt
 		},
 	}
 	timeouts := defaultTimeouts()
+	timeouts.feed = patience // A busy machine must not turn a page into a stream.
 	for _, o := range options {
 		o(&fake, &timeouts)
 	}
