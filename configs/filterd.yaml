@@ -96,7 +96,7 @@ marking:
 mail:
   internal_domains: []           # yours, with their subdomains; all others are external
   monitor: false
-  timeout: 60s                   # to scan one message
+  timeout: 60s                   # to scan one message; reading it may take half
   on_error: tempfail             # or accept, after an internal error or a timeout
   # Of the rules that fire, the strictest wins: reject, tempfail, review, hold, tag, accept.
   rules:

@@ -1,6 +1,7 @@
 package milter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,7 +100,9 @@ func (s *Server) scanInTime(msg *message, d *policy.Decision) error {
 // scan owns msg.raw, as it may outlast the connection.
 func (s *Server) scan(ctx context.Context, msg *message, d *policy.Decision) (err error) {
 	start := time.Now()
-	document := extract.Message(ctx, msg.raw.Bytes(), msg.settings.Limits)
+	reading, cancel := context.WithTimeout(ctx, cmp.Or(msg.settings.Reading, msg.settings.Timeout))
+	defer cancel()
+	document := extract.Message(reading, msg.raw.Bytes(), msg.settings.Limits)
 	d.Extracting = time.Since(start)
 	if !msg.settings.Policy.Reviews() {
 		s.buffers.put(msg.raw)

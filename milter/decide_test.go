@@ -75,6 +75,22 @@ func TestFailuresFollowOnError(t *testing.T) {
 	}
 }
 
+func TestMessageTooSlowToReadIsUnscannable(t *testing.T) {
+	settings := settingsFor(policy.Reject)
+	settings.Policy.Rules = []policy.MailRule{{Rule: policy.Rule{Category: policy.Unscannable, Action: policy.Hold}}}
+	settings.Reading = -1 // The time is up before it starts.
+	settings.Scanner = scanFunc(func(ctx context.Context, d engine.Document) (engine.Result, error) {
+		return engine.Result{Verdict: engine.Unsure, Unscannable: d.Unscannable}, ctx.Err()
+	})
+	f := start(t, settings)
+	got := f.dial().message(secret)
+	d := f.decision()
+	wantAnswers(t, got, "hold filterd reference "+d.ID, "accept")
+	if unread := d.Result.Unscannable; d.Err != nil || len(unread) == 0 || unread[0].Reason != "timeout" {
+		t.Errorf("reported %+v", d)
+	}
+}
+
 func TestPanicInCurrentDefersTheMessage(t *testing.T) {
 	f := start(t, nil)
 	got := f.dial().message("hello")

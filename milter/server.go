@@ -24,6 +24,10 @@ type Settings struct {
 	// Timeout bounds the extraction and scanning of one message. Keep it well
 	// below Postfix's milter_content_timeout.
 	Timeout time.Duration
+	// Reading, unless zero, is the part of Timeout that extraction may take.
+	// What it leaves unread is unscannable. Deferring the message instead would
+	// end the same way at every try.
+	Reading time.Duration
 	// OnError is the action after an internal error or a timeout, or past the
 	// Budget: Accept, or else Tempfail.
 	OnError policy.Action

@@ -23,6 +23,10 @@ type Mail struct {
 	Timeout     time.Duration `mapstructure:"timeout"`
 }
 
+// Reading is the time allowed for extraction. The rest is kept for scoring what
+// was read.
+func (m Mail) Reading() time.Duration { return m.Timeout / 2 }
+
 func defaultMilter() Milter {
 	return Milter{Listen: "127.0.0.1:8895", SocketMode: 0o660, MaxConnections: 1024, MaxBuffered: 512 << 20, MaxScans: 32}
 }

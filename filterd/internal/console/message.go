@@ -15,9 +15,16 @@ import (
 	"filterd/filterd/internal/store"
 )
 
-// open reads the message in the address, on the record.
+// read reads the message in the address. That, redacting it and sending it may
+// each take longer than an ordinary page is allowed.
+func (v *visit) read() (*review.Case, error) {
+	http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(3*v.Config.Mail.Timeout + review.SendTimeout))
+	return v.Open(v.r.Context(), v.r.PathValue("id"))
+}
+
+// open reads the message on the record.
 func (v *visit) open(action string) (*review.Case, error) {
-	c, err := v.Open(v.r.Context(), v.r.PathValue("id"))
+	c, err := v.read()
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +101,10 @@ func (v *visit) preview() error {
 }
 
 func (v *visit) decide() error {
-	c, err := v.Open(v.r.Context(), v.r.PathValue("id"))
+	c, err := v.read()
 	if err != nil {
 		return err
 	}
-	http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(review.SendTimeout + time.Minute))
 	warning, err := v.Decide(v.r.Context(), v.person(), c, review.Order{
 		State: store.State(v.r.PostFormValue("state")), Choice: v.choice(),
 		Note: strings.ReplaceAll(v.r.PostFormValue("note"), "\r\n", "\n"), Contrary: v.r.PostFormValue("contrary") != "",

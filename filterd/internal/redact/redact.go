@@ -4,14 +4,12 @@ package redact
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"filterd/engine"
-	"filterd/engine/extract"
 )
 
 // Mark stands where a passage was.
@@ -94,10 +92,10 @@ func Find(document engine.Document, text string) []engine.Span {
 	return spans
 }
 
-// Message redacts a message, given the document that was extracted from it.
-func Message(ctx context.Context, raw []byte, document engine.Document, request Request, limits extract.Limits) (Result, error) {
+// Message redacts a message, given the document that extract made of it.
+func Message(raw []byte, document engine.Document, request Request, extract func([]byte) engine.Document) (Result, error) {
 	r := newRedactor(document, request)
-	r.extract = func(raw []byte) engine.Document { return extract.Message(ctx, raw, limits) }
+	r.extract = extract
 
 	root, files := parse(raw)
 	result := Result{Attachments: describe(files)}
@@ -120,9 +118,6 @@ func Message(ctx context.Context, raw []byte, document engine.Document, request 
 		return Result{}, err
 	}
 	result.Raw, result.Document = out.Bytes(), r.extract(out.Bytes())
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
-	}
 	// Trust nothing above: look again at what a recipient would see.
 	for _, part := range result.Document.Parts {
 		if slices.ContainsFunc(strings.Split(strings.ReplaceAll(part.Text, removalNote, Mark), Mark), r.in) {
@@ -182,8 +177,9 @@ func (r *redactor) body(n *node) string {
 		if n.whole {
 			whole = n.body
 		}
-		r.lost = r.lost || n.isMultipart()
-		for _, part := range r.extract(whole).Parts {
+		document := r.extract(whole)
+		r.lost = r.lost || n.isMultipart() || len(document.Unscannable) > 0
+		for _, part := range document.Parts {
 			// Further readings of a leaf repeat the first.
 			if part.Name == "body" || n.isMultipart() && bodyName.MatchString(part.Name) {
 				texts = append(texts, uuencoded.ReplaceAllString(r.strike(part.Text), removalNote))

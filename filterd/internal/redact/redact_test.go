@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"context"
 	"bytes"
 	"encoding/base64"
 	"fmt"
@@ -14,6 +15,10 @@ import (
 )
 
 const passage = "the violet walrus protocol starts at the north harbour on Monday"
+
+func read(raw []byte) engine.Document {
+	return extract.Message(context.Background(), raw, extract.DefaultLimits())
+}
 
 func entity(header, body string) string { return header + "\n\n" + body }
 
@@ -40,9 +45,9 @@ const (
 // mark one copy and miss the others.
 func redacted(t testing.TB, message, chosen string, attachments ...int) (Result, error) {
 	raw := []byte(strings.ReplaceAll(message, "\n", "\r\n"))
-	document := extract.Message(t.Context(), raw, extract.DefaultLimits())
+	document := read(raw)
 	spans := slices.DeleteFunc(Find(document, chosen), func(s engine.Span) bool { return s.Text != chosen })
-	return Message(t.Context(), raw, document, Request{Passages: spans[:min(len(spans), 1)], Attachments: attachments}, extract.DefaultLimits())
+	return Message(raw, document, Request{Passages: spans[:min(len(spans), 1)], Attachments: attachments}, read)
 }
 
 // wantGone looks for telling words by other means than the package does.
@@ -156,8 +161,8 @@ func TestStrike(t *testing.T) {
 // A pattern may match within a word, or match no letter at all.
 func TestAChosenPlaceGoesWhateverItHolds(t *testing.T) {
 	raw := []byte("Subject: x\r\n\r\nAB1234 and $$$ end\r\n")
-	document := extract.Message(t.Context(), raw, extract.DefaultLimits())
-	result, err := Message(t.Context(), raw, document, Request{Passages: []engine.Span{{Part: "body", Start: 2, End: 6, Text: "1234"}, {Part: "body", Start: 11, End: 14, Text: "$$$"}}}, extract.DefaultLimits())
+	document := read(raw)
+	result, err := Message(raw, document, Request{Passages: []engine.Span{{Part: "body", Start: 2, End: 6, Text: "1234"}, {Part: "body", Start: 11, End: 14, Text: "$$$"}}}, read)
 	if got := strings.TrimSpace(textOf(result.Document, "body")); err != nil || got != "AB[REDACTED] and [REDACTED] end" {
 		t.Errorf("got %q, %v", got, err)
 	}

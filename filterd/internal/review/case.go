@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"filterd/engine"
-	"filterd/engine/extract"
 	"filterd/filterd/internal/redact"
 	"filterd/filterd/internal/store"
 )
@@ -72,6 +71,12 @@ func (d *Desk) Open(ctx context.Context, id string) (*Case, error) {
 		return nil, err
 	}
 	c.Document = d.extract(ctx, c.Raw)
+	// This reading may have got less far than the one that was judged.
+	for _, part := range c.Document.Unscannable {
+		if !slices.Contains(c.Result.Unscannable, part) {
+			c.Result.Unscannable = append(c.Result.Unscannable, part)
+		}
+	}
 	c.Passages = Passages(c.Document, c.Result)
 	return &c, ctx.Err()
 }
@@ -151,7 +156,8 @@ func (d *Desk) Redact(ctx context.Context, c *Case, choice Choice) (*Preview, er
 		request.Texts = append(request.Texts, text)
 	}
 	var err error
-	if p.Result, err = redact.Message(ctx, c.Raw, c.Document, request, extract.Limits(d.Config.Limits)); err != nil {
+	p.Result, err = redact.Message(c.Raw, c.Document, request, func(raw []byte) engine.Document { return d.extract(ctx, raw) })
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	for _, n := range choice.Attachments {

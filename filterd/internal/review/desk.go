@@ -49,6 +49,8 @@ func (d *Desk) CanWriteTo(sender string) bool {
 }
 
 func (d *Desk) extract(ctx context.Context, raw []byte) engine.Document {
+	ctx, cancel := context.WithTimeout(ctx, d.Config.Mail.Reading())
+	defer cancel()
 	return extract.Message(ctx, raw, extract.Limits(d.Config.Limits))
 }
 
