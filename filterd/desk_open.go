@@ -87,14 +87,16 @@ func (d *Desk) Show(ctx context.Context, id string, raw bool) error {
 
 // Release says how to release a message.
 type Release struct {
-	// Redact takes out every marked passage. Passages and Attachments take out
-	// only those with the numbers that Show prints, and Texts any other words.
+	// Redact takes out the passages that rules stop mail for. Passages and
+	// Attachments take out only those with the numbers that Show prints, and Texts
+	// any other words.
 	Redact                bool
 	Passages, Attachments []int
 	Texts                 []string
 	// DryRun prints what would be sent.
 	DryRun bool
-	// Force sends a redacted message even if it is still not clean.
+	// Force sends a redacted message even if it is still not clean, or has lost
+	// its protective marking.
 	Force bool
 	// Upheld records that the finding was right, though the message goes unchanged.
 	Upheld bool
@@ -114,9 +116,7 @@ func (d *Desk) Release(ctx context.Context, id string, r Release) (warning strin
 		order.State = store.Redacted
 	}
 	if r.Redact && len(r.Passages) == 0 {
-		for _, passage := range c.Passages {
-			order.Choice.Passages = append(order.Choice.Passages, passage.Number)
-		}
+		order.Choice.Passages = d.desk.Suggested(c)
 	}
 	switch {
 	case !r.DryRun:

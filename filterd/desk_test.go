@@ -345,6 +345,42 @@ func TestDeskSendsNoUnseenRedactionThatIsStillFlagged(t *testing.T) {
 	}
 }
 
+func TestDeskRedactsOnlyWhatRulesStopMailFor(t *testing.T) {
+	o := startOffice(t, proxiedAdmin, "")
+	id, _ := o.take(press, memo("Tea", "The violet walrus protocol, and the amber teapot."), newsdesk)
+	wantPage(t, visitAs(t, o.daemon, "duty", "/mail/"+id, nil), 200, `name="passage" value="1" checked>`, `name="passage" value="2" >`)
+	must(t, o.release(id, filterd.Release{Redact: true}))
+	if got := o.delivered(1)[0].Message; !bytes.Contains(got, []byte("The [REDACTED], and the amber teapot.")) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDeskDoesNotLaunderAMarkedMessage(t *testing.T) {
+	o := startOffice(t, proxiedAdmin, "")
+	o.daemon.reconfigure(strings.Replace(o.yaml, "category: anyone", "category: marking", 1))
+	const covered = "The ships sail at dawn."
+	for _, message := range [][]byte{
+		memo("Plans", "OFFICIAL-SENSITIVE\r\n\r\n"+covered),
+		memo("Plans [SEC=PROTECTED]", covered),
+		memo("Plans", covered, "X-Protective-Marking: VER=2018.4, NS=gov.au, SEC=PROTECTED"),
+	} {
+		id, _ := o.take(press, message, newsdesk)
+		wantError(t, o.release(id, filterd.Release{Redact: true}), "marking covers all")
+		wantError(t, o.release(id, filterd.Release{Passages: []int{1}}), "lost its protective marking")
+		wantPage(t, visitAs(t, o.daemon, "duty", "/mail/"+id, nil), 200, `name="passage" value="1" >`, "hides nothing")
+		wantPage(t, visitAs(t, o.daemon, "duty", "/mail/"+id+"/preview", url.Values{"passage": {"1"}}), 200, "lost its protective marking")
+	}
+	o.delivered(0)
+
+	// A marked attachment goes whole, and takes its text with it.
+	id, _ := o.take(press, memo("Plans", "--m\r\n\r\nSee the file.\r\n--m\r\nContent-Type: text/plain; name=plan.txt\r\n\r\nOFFICIAL-SENSITIVE\r\n\r\n"+covered+"\r\n--m--",
+		"Content-Type: multipart/mixed; boundary=m"), newsdesk)
+	must(t, o.release(id, filterd.Release{Redact: true}))
+	if got := o.delivered(1)[0].Message; bytes.Contains(got, []byte(covered)) || !bytes.Contains(got, []byte("See the file.")) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestDeskExportsACorpus(t *testing.T) {
 	o := startOffice(t, "", "")
 	var ids []string

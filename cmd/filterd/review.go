@@ -96,12 +96,12 @@ func newReviewRelease() *cobra.Command {
 		return desk.Release(ctx, id, r)
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&r.Redact, "redact", false, "redact every marked passage")
+	flags.BoolVar(&r.Redact, "redact", false, "redact the passages that rules stop mail for")
 	flags.IntSliceVar(&r.Passages, "redact-passage", nil, "redact only the passages with these `NUMBERS`")
 	flags.StringArrayVar(&r.Texts, "redact-text", nil, "redact this `TEXT` wherever it is; may be repeated")
 	flags.IntSliceVar(&r.Attachments, "remove-attachment", nil, "take out the attachments with these `NUMBERS`")
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the result, scanned again, and send nothing")
-	flags.BoolVar(&r.Force, "force", false, "send the redacted message even if it is still not clean")
+	flags.BoolVar(&r.Force, "force", false, "send the redacted message even if it is still not clean, or has lost its marking")
 	flags.BoolVar(&r.Upheld, "upheld", false, "record that the finding was right, though the message goes unchanged")
 	return cmd
 }

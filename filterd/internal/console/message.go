@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,11 +47,15 @@ func (v *visit) showMessage(status int, fault string) error {
 		return err
 	}
 	choice, chosen := v.choice(), map[int]bool{}
-	redacting := v.r.PostFormValue("redacting") != ""
+	if v.r.PostFormValue("redacting") == "" {
+		choice.Passages = v.Suggested(c)
+	}
+	for _, n := range choice.Passages {
+		chosen[n] = true
+	}
 	// holding is by the name of an attachment.
 	holding := map[string]bool{}
 	for _, p := range c.Passages {
-		chosen[p.Number] = !redacting || slices.Contains(choice.Passages, p.Number)
 		file, _, _ := strings.Cut(p.Part, "/")
 		holding[file] = true
 	}
@@ -61,7 +64,7 @@ func (v *visit) showMessage(status int, fault string) error {
 		removed[n] = true
 	}
 	return v.render(status, "message", cmp.Or(c.Subject, "(no subject)"), map[string]any{
-		"Case": c, "Judged": judged, "Attachments": redact.Attachments(c.Raw), "Trail": trail, "Fault": fault,
+		"Case": c, "Judged": judged, "Attachments": redact.Attachments(c.Raw), "Trail": trail, "Marked": review.Marked(c.Result), "Fault": fault,
 		"Waiting": c.State == store.Waiting, "Busy": c.ClaimedUntil.After(time.Now()), "CanReturn": v.CanWriteTo(c.Sender),
 		"Copies": review.Copies(c.Passages), "Holding": holding, "Chosen": chosen, "Removed": removed, "Texts": v.r.PostFormValue("texts"), "Note": v.r.PostFormValue("note"),
 	})
@@ -96,7 +99,7 @@ func (v *visit) preview() error {
 		return err
 	}
 	return v.render(http.StatusOK, "preview", "Redaction preview", map[string]any{
-		"Case": c, "Judged": judged, "Attachments": preview.Attachments, "Choice": choice, "Texts": v.r.PostFormValue("texts"),
+		"Case": c, "Judged": judged, "Attachments": preview.Attachments, "Unmarked": preview.Unmarked, "Choice": choice, "Texts": v.r.PostFormValue("texts"),
 	})
 }
 

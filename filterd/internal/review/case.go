@@ -125,7 +125,9 @@ type Choice struct {
 // Preview is a redacted message, scanned again.
 type Preview struct {
 	redact.Result
-	Scan     engine.Result
+	Scan engine.Result
+	// Unmarked is set if the message's own protective marking is gone.
+	Unmarked bool
 	passages []store.Passage
 }
 
@@ -165,10 +167,14 @@ func (d *Desk) Redact(ctx context.Context, c *Case, choice Choice) (*Preview, er
 			return nil, fmt.Errorf("there is no attachment %d; this message has %d", n, len(p.Attachments))
 		}
 	}
-	if len(p.passages)+p.removed() == 0 {
+	switch nothing := len(p.passages)+p.removed() == 0; {
+	case nothing && Marked(c.Result):
+		return nil, errors.New("a protective marking covers all of this message, and taking it out would hide nothing; choose the words to take out, or release or return the message")
+	case nothing:
 		return nil, errors.New("nothing would be taken out; choose a passage or an attachment, or release the message as it is")
 	}
 	p.Scan, err = d.Engine.Scan(ctx, p.Document)
+	p.Unmarked = Marked(c.Result) && !Marked(p.Scan)
 	return &p, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"filterd/engine"
 	"filterd/engine/policy"
 	"filterd/filterd/internal/store"
 )
@@ -29,7 +28,7 @@ type Order struct {
 	// Choice applies to Redacted.
 	Choice Choice
 	// Unseen is set if the reviewer has not been shown what redaction leaves.
-	// That must then be clean.
+	// That must then leave no doubt.
 	Unseen bool
 	Note   string
 	// Contrary is set if mail is released although the finding was right, or is
@@ -90,8 +89,8 @@ func (d *Desk) prepare(ctx context.Context, c *Case, order Order) (r store.Rulin
 		if err != nil {
 			return r, nil, "", err
 		}
-		if order.Unseen && preview.Scan.Verdict != engine.Clean {
-			return r, nil, "", fmt.Errorf("once redacted, the message is still %s; see why with --dry-run, then redact more or add --force", preview.Scan.Verdict)
+		if doubt := d.doubt(c, preview); order.Unseen && doubt != "" {
+			return r, nil, "", fmt.Errorf("once redacted, the message %s; look at it with --dry-run, then choose again or add --force", doubt)
 		}
 		out, r.Redacted = &letter{envelope, preview.Raw}, preview.passages
 		detail = fmt.Sprintf("passages: %d, attachments removed: %d, now %s; ", len(preview.passages), preview.removed(), preview.Scan.Verdict)
