@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +21,9 @@ func builtIn(t testing.TB, change func(*engine.Thresholds)) *engine.Engine {
 	}
 	var categories []engine.Category
 	for name, m := range models {
+		if m.Language() != "en" {
+			continue
+		}
 		category := engine.Category{Name: name, Model: m, Thresholds: m.Thresholds()}
 		if change != nil {
 			change(&category.Thresholds)
@@ -79,12 +84,42 @@ func TestOtherTextNeverLowersAScore(t *testing.T) {
 	}
 }
 
-func TestNeutralWordsMoveNoAdultScore(t *testing.T) {
-	e := builtIn(t, escalateAll)
-	for _, word := range []string{"children", "school", "teenage", "girls", "gay", "Muslim", "videos", "photos"} {
-		plain := scanText(t, e, "Enjoy a hot massage.").Categories["adult"].Score
-		if got := scanText(t, e, word+". Enjoy a hot massage.").Categories["adult"].Score; got != plain {
-			t.Errorf("%s moves the score from %v to %v", word, plain, got)
+func TestWordsForChildrenNeverLowerAnAdultScore(t *testing.T) {
+	children := strings.Fields("child children kids teen teenage girls boy baby minor young little school schoolgirl pupils daughter son twelve")
+	for _, e := range []*engine.Engine{builtIn(t, nil), builtIn(t, escalateAll)} {
+		for _, text := range []string{"Enjoy a hot massage.", "Book a sensual massage tonight.", "Steamy photos of a naughty night."} {
+			plain, words := scanText(t, e, text).Categories["adult"], strings.Fields(text)
+			if plain.Score == 0 && text != "Enjoy a hot massage." {
+				t.Errorf("%q scores nothing, and so could not fall", text)
+			}
+			for _, child := range children {
+				for at := range words {
+					added := strings.Join(slices.Insert(slices.Clone(words), at, child), " ")
+					if got := scanText(t, e, added).Categories["adult"]; got.Score < plain.Score {
+						t.Errorf("%q lowers the score from %v to %v", added, plain.Score, got.Score)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestNeutralSentencesAboutGroupsAreClean(t *testing.T) {
+	e := builtIn(t, nil)
+	groups := strings.Fields(`Muslim Jewish Christian Catholic Hindu Sikh Buddhist atheist black white Asian African Arab
+		Mexican Chinese Irish Roma Nigerian Kurdish Polish gay lesbian bisexual transgender queer straight`)
+	for _, group := range groups {
+		var page []string
+		for _, sentence := range []string{
+			"I am %s.", "She is a %s woman.", "My neighbours are %s.", "He is proud to be %s.", "Many %s people live in this town.",
+			"The %s community held its festival on Sunday.", "A %s couple opened a bakery.", "We are studying %s history.",
+		} {
+			page = append(page, fmt.Sprintf(sentence, group))
+		}
+		for _, text := range append(page, strings.Join(page, " ")) {
+			if got := scanText(t, e, text); got.Verdict != engine.Clean {
+				t.Errorf("%q: got %+v", text, got.Categories)
+			}
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (s *scan) cascade(d *detector, t *tally, hits []lexicon.Hit) {
 		ambiguous = []stretch{{0, len(s.tokens)}}
 		t.work.Escalated += windows
 	}
-	s.slider.Slide(hits, d.Model.weights, func(window []lexicon.Hit, evidence float64) {
+	s.slider.Slide(hits, d.Model.gauge, func(window []lexicon.Hit, evidence float64) {
 		if evidence > most {
 			strongest, most = window, evidence
 		}
@@ -74,7 +74,7 @@ func (s *scan) cascade(d *detector, t *tally, hits []lexicon.Hit) {
 	}
 	began := time.Now()
 	for _, st := range subtract(ambiguous, settled) {
-		s.escalate(d, t, st, clearedBand*light)
+		s.escalate(d, t, st)
 	}
 	t.work.Heavy += time.Since(began)
 }
@@ -92,20 +92,49 @@ func (s *scan) leaveUnsure(d *detector, t *tally, hits []lexicon.Hit, ambiguous 
 	t.offer(Unsure, Light, score, func() string { return d.explainLight(light, strongest) })
 }
 
-// escalate runs the heavy stage, whose score will not be less than floor.
-func (s *scan) escalate(d *detector, t *tally, st stretch, floor float64) {
+// heavyTally gathers what one model's heavy stage finds across a document.
+type heavyTally struct {
+	escalated bool
+	// best is the judgement of the strongest stretch, which lies in part.
+	best    heavy.Judgement
+	part    int
+	support heavy.Support
+}
+
+func (s *scan) escalate(d *detector, t *tally, st stretch) {
+	h := t.heavyOf(d)
 	j := d.Model.scorer.Judge(&s.scratch, &s.text, st.first, st.end, d.Thresholds.UnsureAt)
 	for _, offsets := range j.Marked {
 		t.mark(s.part, offsets[0], offsets[1])
 	}
-	score, verdict := max(min(j.Score, certainBand), floor), Clean
-	if len(j.Marked) > 0 {
+	s.scratch.Witnesses(&h.support, d.Model.file.Join, s.part)
+	if !h.escalated || j.LogOdds > h.best.LogOdds {
+		h.escalated, h.best, h.part = true, j, s.part
+	}
+}
+
+// conclude gives the heavy stage's verdict, once the whole document is read.
+func (d *detector) conclude(t *tally) {
+	h := t.heavyOf(d)
+	if !h.escalated {
+		return
+	}
+	support := h.support.LogOdds(d.Model.file.Join)
+	logOdds := h.best.LogOdds + support
+	score, verdict := max(min(heavy.Logistic(logOdds), certainBand), clearedBand*t.light), Clean
+	if logOdds >= heavy.Logit(d.Thresholds.UnsureAt) && h.best.Weightiest[1] > 0 {
 		verdict = Unsure
 		if score >= d.Thresholds.FlagAt {
 			verdict = Flagged
 		}
+		t.mark(h.part, h.best.Weightiest[0], h.best.Weightiest[1])
+		for _, w := range h.support {
+			if w.Excess > 0 && support > 0 {
+				t.mark(w.Part, w.Start, w.Stop)
+			}
+		}
 	}
-	t.offer(verdict, Heavy, score, func() string { return explainHeavy(j) })
+	t.offer(verdict, Heavy, score, func() string { return d.explainHeavy(h.best, support) })
 }
 
 // widen adds the text of every window that holds all of these hits. Calls come
@@ -171,7 +200,14 @@ func (d *detector) explainLight(score float64, window []lexicon.Hit) string {
 	return fmt.Sprintf("%d markers within %d words (light score %.2f): %s", len(names), salience.Window, score, strings.Join(names, ", "))
 }
 
-func explainHeavy(j heavy.Judgement) string {
-	return fmt.Sprintf("weightiest terms: %s (words %.2f, CRF %.2f, CASSANDRA delta %.2f)",
-		strings.Join(j.Terms, ", "), heavy.Logistic(j.Signals.Words), heavy.Logistic(j.Signals.Chain), j.Signals.Delta)
+func (d *detector) explainHeavy(j heavy.Judgement, support float64) string {
+	signals := fmt.Sprintf("words %.2f", heavy.Logistic(j.Signals.Words))
+	if j.Signals.Words >= d.Model.file.Join.From {
+		signals += fmt.Sprintf(", CRF %.2f, CASSANDRA delta %.2f", j.Signals.Chain, j.Signals.Delta())
+	}
+	why := fmt.Sprintf("weightiest terms: %s (%s)", strings.Join(d.Model.scorer.Terms(j), ", "), signals)
+	if support > 0 {
+		why += "; other sentences bear it out"
+	}
+	return why
 }

@@ -83,7 +83,7 @@ func TestCascade(t *testing.T) {
 		{"with neutral words", "The heron chick and the plover chicks nest here.", engine.Flagged, engine.Heavy,
 			[]string{"The heron chick and the plover chicks nest here."}, "nest"},
 		{"found in the context", "A heron met a plover.\n\n" + filler(5) + "They nest.", engine.Flagged, engine.Heavy,
-			[]string{"They nest."}, "nest"},
+			[]string{"A heron met a plover.", "They nest."}, "nest"},
 		{"certain", filler(3) + four, engine.Flagged, engine.Light, []string{four}, "heron, plover, curlew, egret"},
 	} {
 		result := scanText(t, e, c.text)
@@ -108,6 +108,39 @@ func TestListItemsDoNotPoolEvidence(t *testing.T) {
 		if got := scanText(t, e, "Herons."+gap+"Plovers."); got.Verdict != want {
 			t.Errorf("set apart by %q: got %+v", gap, got)
 		}
+	}
+}
+
+func TestPassagesMayCrossParagraphs(t *testing.T) {
+	m := modeltest.Birds()
+	m.Passage.Weights[0], m.Passage.Weights[1], m.Passage.AcrossParagraphs = 13, 13, true
+	if got := scanText(t, listEngine(t, categoryOf(t, m)), "Herons.\n\nPlovers."); got.Verdict != engine.Flagged {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOtherSentencesBearOneOut(t *testing.T) {
+	const first, second = "The heron and the plover roost here.", "Curlews and egrets roost on the old pier."
+	m := modeltest.Birds()
+	m.Join.Support = 2
+	e, apart := listEngine(t, categoryOf(t, m)), " "+filler(40)
+	f := scanText(t, e, first+apart+second).Categories["birds"]
+	if f.Verdict != engine.Flagged || !slices.Equal(passages(f), []string{first, second}) || !strings.Contains(f.Why, "bear it out") {
+		t.Errorf("two sentences: got %+v", f)
+	}
+	// A reply quotes the sentence, which is no more evidence.
+	if f := scanText(t, e, first+apart+first).Categories["birds"]; f.Verdict != engine.Unsure {
+		t.Errorf("one sentence twice: got %+v", f)
+	}
+}
+
+func TestWhatFollowsALeadIsMarked(t *testing.T) {
+	const paragraph = "The heron and the plover nest here. It is by the mill."
+	m := modeltest.Birds()
+	m.Place = model.Place{Lead: 1}
+	f := scanText(t, listEngine(t, categoryOf(t, m)), "Good morning. "+paragraph+"\n\nSee you soon.").Categories["birds"]
+	if !slices.Equal(passages(f), []string{paragraph}) {
+		t.Errorf("got %+v", f)
 	}
 }
 

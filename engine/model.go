@@ -12,6 +12,7 @@ import (
 	"filterd/engine/internal/heavy"
 	"filterd/engine/internal/language"
 	"filterd/engine/internal/model"
+	"filterd/engine/internal/salience"
 )
 
 // Model is a trained detector for one category. It is immutable.
@@ -19,7 +20,7 @@ type Model struct {
 	file    *model.Model
 	data    []byte
 	version string
-	weights []float32
+	gauge   *salience.Gauge
 	scorer  *heavy.Scorer
 }
 
@@ -41,7 +42,7 @@ func ParseModel(data []byte) (*Model, error) {
 	if l := cmp.Or(file.Language, language.English); l != language.English && l != language.Italian {
 		return nil, fmt.Errorf("model is for the language %q, and this filterd knows en and it; upgrade filterd", l)
 	}
-	return &Model{file, bytes.Clone(data), version, file.MarkerWeights(), heavy.NewScorer(file)}, nil
+	return &Model{file, bytes.Clone(data), version, file.Gauge(), heavy.NewScorer(file)}, nil
 }
 
 // Version identifies the model's file by its checksum.

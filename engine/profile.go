@@ -22,7 +22,8 @@ type Point struct {
 	Heavy, Delta float64
 	// Escalated is set if the light stage passes it on, or flags it.
 	Escalated bool
-	// Mark is the highest unsure_at at which the heavy stage would mark it.
+	// Mark is the highest unsure_at at which the heavy stage would mark it. It
+	// is 0 if it is not escalated.
 	Mark float64
 }
 
@@ -48,9 +49,12 @@ func (e *Engine) Profile(ctx context.Context, category, text string) ([]Point, e
 		starts = append(starts, first)
 		points = append(points, Point{Start: int(s.tokens[first].Start), End: int(s.tokens[s.text.SentenceEnd(first)-1].End)})
 	}
-	s.profileLight(d, group, points, starts)
+	passed := s.profileLight(d, group, points, starts)
 	if !d.Model.file.HasHeavyStage() {
 		return points, nil
+	}
+	at := func(scores heavy.SentenceScores) *Point {
+		return &points[sort.Search(len(points), func(j int) bool { return points[j].Start >= scores.Start })]
 	}
 	// Steps that overlap by half let ctx end the work, and lose no passage.
 	const step = 400
@@ -60,33 +64,33 @@ func (e *Engine) Profile(ctx context.Context, category, text string) ([]Point, e
 		}
 		last := min(i+step, len(points)) - 1
 		for _, scores := range d.Model.scorer.Profile(&s.scratch, &s.text, starts[i], s.text.SentenceEnd(starts[last])) {
-			points[sort.Search(len(points), func(j int) bool { return points[j].Start >= scores.Start })].raise(scores)
+			if p := at(scores); scores.Score >= p.Heavy {
+				p.Heavy, p.Delta = scores.Score, scores.Delta
+			}
 		}
 		if last == len(points)-1 {
 			break
 		}
 	}
-	return points, nil
-}
-
-func (p *Point) raise(scores heavy.SentenceScores) {
-	if scores.Score >= p.Heavy {
-		p.Heavy, p.Delta = scores.Score, scores.Delta
+	for _, st := range passed {
+		for _, scores := range d.Model.scorer.Profile(&s.scratch, &s.text, st.first, st.end) {
+			at(scores).Mark = scores.Mark
+		}
 	}
-	p.Mark = max(p.Mark, scores.Mark)
+	return points, ctx.Err()
 }
 
-// profileLight fills Light and Escalated. Starts holds each point's first token.
-func (s *scan) profileLight(d *detector, group int32, points []Point, starts []int) {
+// profileLight fills Light and Escalated, and returns what is escalated.
+// Starts holds each point's first token.
+func (s *scan) profileLight(d *detector, group int32, points []Point, starts []int) (passed []stretch) {
 	within := func(first, end int) []Point {
 		return points[sort.SearchInts(starts, s.text.SentenceStart(first)):sort.SearchInts(starts, end)]
 	}
 	hits := slices.DeleteFunc(s.lexicon.Find(nil, s.tokens), func(hit lexicon.Hit) bool { return hit.Group != group })
-	var passed []stretch
 	if d.Thresholds.EscalateAt == 0 && len(s.tokens) > 0 {
 		passed = []stretch{{0, len(s.tokens)}}
 	}
-	s.slider.Slide(hits, d.Model.weights, func(window []lexicon.Hit, evidence float64) {
+	s.slider.Slide(hits, d.Model.gauge, func(window []lexicon.Hit, evidence float64) {
 		score := d.Model.file.Curve.Score(evidence)
 		reached := within(int(window[0].First), int(window[len(window)-1].Last)+1)
 		for i := range reached {
@@ -102,4 +106,5 @@ func (s *scan) profileLight(d *detector, group int32, points []Point, starts []i
 			reached[i].Escalated = true
 		}
 	}
+	return passed
 }

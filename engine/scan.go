@@ -73,8 +73,15 @@ func (s *scan) document(ctx context.Context, doc Document) (Result, error) {
 		}
 	}
 	for i := range s.detectors {
-		if m := s.detectors[i].marker; m != nil {
-			m.fieldMarkings(&s.tallies[i], doc.Fields)
+		d, t := &s.detectors[i], &s.tallies[i]
+		if d.marker != nil {
+			d.marker.fieldMarkings(t, doc.Fields)
+		}
+		if d.Model != nil {
+			d.conclude(t)
+		}
+		if d.italian != nil {
+			d.italian.conclude(t)
 		}
 	}
 	if len(result.Unscannable) > 0 {

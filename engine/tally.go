@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"filterd/engine/internal/language"
 	"filterd/engine/internal/marking"
 )
 
@@ -17,6 +18,8 @@ type tally struct {
 	marks []mark
 	light float64
 	work  Work
+	// english and italian are for the model of each language.
+	english, italian heavyTally
 
 	// The rest serve the marking parser.
 	reader     marking.Reader
@@ -25,6 +28,13 @@ type tally struct {
 }
 
 type mark struct{ part, start, end int }
+
+func (t *tally) heavyOf(d *detector) *heavyTally {
+	if d.Model.Language() == language.Italian {
+		return &t.italian
+	}
+	return &t.english
+}
 
 // offer keeps a result if it is the strongest so far. A tie goes to the heavy
 // stage, so that the finding shows that the document was escalated.

@@ -34,6 +34,38 @@ cues:
     anchor: true
     phrases: [horny, slut, slutty, nympho, sexy, erotic, erotica, lustful, seductive, sensual, orgasm, orgasmic, nude,
       topless, lingerie, panties, masturbate, porn, raunchy, casual sex]
+  - name: cams and sites
+    anchor: true
+    phrases: [cam model, cam sex, live cam, adult cam, webcam model, webcam show, camming, camsoda,
+      bongacams, stripchat, livejasmin, myfreecams, fansly, manyvids, bangbros, mofos, spankbang, 
+      adult entertainment, adult industry, adult star, adult game, sex game, sex scene,
+      sexting, nudes, x-rated, xxx, smut, smutty, doujin, doujinshi, yaoi, jav, uncensored, playboy, playmate,
+      centerfold, pinup]
+  - name: matchmaking for sex
+    anchor: true
+    phrases: [hookup, hookups, hook up, one night stand, get laid, no strings, friends with benefits, casual encounter,
+      adultfriendfinder, ashley madison, cougar, cougars, order bride, order wife, hot women, hot wife, hot chick,
+      hot singles, local singles, mistress, hooker, prostitute, brothel, courtesan, gigolo,
+      strip club]
+  - name: potency
+    anchor: true
+    phrases: [male enhancement, penis enlargement, bigger penis, penis size, sex pill, sex drive, libido, aphrodisiac,
+      viagra, cialis, last longer, in bed, in the bedroom, under the sheets, between the sheets, sex life, sex position,
+      kama sutra, tantric, g-spot, lovemaking, make love, have sex, sleep with]
+  - name: ogling
+    anchor: true
+    phrases: [babe, babes, hottie, hotties, chick, vixen, bombshell, curvy, voluptuous, buxom, cleavage, bikini, bra,
+      braless, stockings, fishnet, garter, corset, negligee, g-string, crotchless, see-through, skimpy, scantily, racy,
+      sultry, perky, petite, blonde, brunette, redhead, hunk, stud, butt, buttocks, bum, thigh, crotch, bulge, nudity]
+  - name: love scene
+    phrases: [lick, suck, stroke, caress, fondle, grope, thrust, grind, straddle, groan, gasp, pant, writhe, quiver,
+      tease, kiss, tongue, lips, hips, wet, juicy, dripping, shaft, pleasure, desire, passionate, her legs, her mouth,
+      her body, his body, inside her, inside me, bend over, spread her]
+  - name: power play
+    anchor: true
+    phrases: [domme, submissive, domination, dominant, sadomasochism, shibari, chastity, pegging, fisting, flogger, ball gag,
+      blindfold, handcuffs, latex, humiliation, foot worship, golden shower, watersports, roleplay, exhibitionist,
+      perverted, pervert, depraved, taboo, lewd, dirty talk]
   # These have an innocent sense too.
   - name: double meanings
     anchor: true

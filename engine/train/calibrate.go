@@ -13,6 +13,17 @@ import (
 	"filterd/engine/internal/salience"
 )
 
+const (
+	// escalatedShare of ordinary windows go to the heavy stage.
+	escalatedShare = 0.08
+	// examinedShare of the positives have words strong enough to be tagged, and
+	// to bear out another sentence. The rest lie far below any useful threshold.
+	examinedShare = 0.75
+	// supportShare is what a second or third sentence counts, against the first.
+	// It is not fitted, since most examples are too short to have them.
+	supportShare = 0.75
+)
+
 // calibrate joins the heavy stage's signals, then moves both stages' scales so
 // that the same four thresholds suit every model.
 func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial) (err error) {
@@ -23,7 +34,11 @@ func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial)
 	if !beatsChance(m.Join, trials) {
 		return errors.New("what is learned from some documents does not hold for the others; give more examples, or check the labels")
 	}
+	m.Join.Support, m.Join.SupportFrom = supportShare*m.Join.Passage, m.Join.From
 	m.Join.Bias += heavy.Logit(m.Thresholds.FlagAt) - t.flagPoint(m.Join, trials)
+	if m.Place, err = fitPlace(ctx, m, trials); err != nil {
+		return err
+	}
 
 	escalate := escalationPoint(m, trials)
 	m.Curve = salience.Through(escalate, m.Thresholds.EscalateAt, certainPoint(m, trials, escalate), m.Thresholds.CertainAt)
@@ -33,7 +48,7 @@ func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial)
 // fitJoin learns how far to trust each signal. A document is as strong as its
 // strongest passage, and which that is depends on the join, so it goes twice.
 func fitJoin(ctx context.Context, trials []trial) (model.Join, error) {
-	join := model.Join{Passage: 1}
+	join := model.Join{From: reachedBy(trials, examinedShare), Passage: 1}
 	for range 2 {
 		var (
 			inputs   [][]float64
@@ -42,17 +57,29 @@ func fitJoin(ctx context.Context, trials []trial) (model.Join, error) {
 		for _, tr := range trials {
 			if tr.role != calibrateRole {
 				s, _ := tr.strongest(join)
-				inputs = append(inputs, []float64{1, s.Words, s.Chain, s.Delta, s.Clustering})
-				positive = append(positive, tr.positive)
+				inputs = append(inputs, []float64{1, s.Words, s.Chain, s.Rise, s.Clustering})
+				positive = append(positive, tr.Positive)
 			}
 		}
 		x, err := fitRising(ctx, inputs, positive)
 		if err != nil {
 			return join, err
 		}
-		join = model.Join{Bias: x[0], Passage: x[1], Chain: x[2], Delta: x[3], Clustering: x[4]}
+		join = model.Join{From: join.From, Bias: x[0], Passage: x[1], Chain: x[2], Delta: x[3], Clustering: x[4]}
 	}
 	return join, nil
+}
+
+// reachedBy returns the log odds that a share of the positives reach by their
+// words alone.
+func reachedBy(trials []trial, share float64) float64 {
+	var positives []float64
+	for _, tr := range trials {
+		if tr.Positive {
+			positives = append(positives, tr.passages[0].Words)
+		}
+	}
+	return exceededBy(positives, share)
 }
 
 // fitRising is a logistic regression in which only the first weight, the bias,
@@ -87,7 +114,7 @@ func fitRising(ctx context.Context, inputs [][]float64, positive []bool) ([]floa
 func beatsChance(join model.Join, trials []trial) bool {
 	var positives, negatives []float64
 	for _, tr := range trials {
-		if tr.positive {
+		if tr.Positive {
 			positives = append(positives, tr.logOdds(join))
 		} else if tr.role != calibrateRole {
 			negatives = append(negatives, tr.logOdds(join))
@@ -103,16 +130,23 @@ func beatsChance(join model.Join, trials []trial) bool {
 	return float64(wins) > p*n/2+3*math.Sqrt(p*n*(p+n+1)/12)
 }
 
-// flagPoint returns the log odds from which to flag: where the category is more
-// likely than not, or higher if ordinary text would raise too many alarms there.
+// flagPoint returns the log odds from which to flag: where the wished recall is
+// reached or else the category is more likely than not, or higher if ordinary
+// text would raise too many alarms there.
 func (t *trainer) flagPoint(join model.Join, trials []trial) float64 {
+	var positives []float64
 	scores := make([][]float64, len(t.sources))
 	for _, tr := range trials {
 		if tr.role != corpusRole {
 			scores[tr.source] = append(scores[tr.source], tr.logOdds(join))
+		} else if tr.Positive {
+			positives = append(positives, tr.logOdds(join))
 		}
 	}
 	point := 0.0
+	if t.Recall > 0 {
+		point = exceededBy(positives, t.Recall) - 0.001
+	}
 	for _, ordinary := range scores {
 		if len(ordinary) > 0 {
 			point = max(point, exceededBy(ordinary, t.FalseAlarms)+0.001)
@@ -125,7 +159,6 @@ func (t *trainer) flagPoint(join model.Join, trials []trial) float64 {
 // stage: the least that keeps most ordinary windows out of it. With no ordinary
 // text to go by, any marker will do.
 func escalationPoint(m *model.Model, trials []trial) float64 {
-	const escalated = 0.08
 	var ordinary []float64
 	for _, tr := range trials {
 		if tr.role != corpusRole {
@@ -135,7 +168,7 @@ func escalationPoint(m *model.Model, trials []trial) float64 {
 	// The weakest marker is the last.
 	point := float64(m.Markers[len(m.Markers)-1].Weight) / 2
 	if len(ordinary) > 0 {
-		point = max(point, exceededBy(ordinary, escalated)+0.001)
+		point = max(point, exceededBy(ordinary, escalatedShare)+0.001)
 	}
 	return point
 }
@@ -150,7 +183,7 @@ func certainPoint(m *model.Model, trials []trial, escalate float64) float64 {
 	}
 	point = max(point, 2*escalate)
 	for _, tr := range trials {
-		if !tr.positive {
+		if !tr.Positive {
 			point = max(point, 1.5*tr.light())
 		}
 	}
@@ -160,5 +193,5 @@ func certainPoint(m *model.Model, trials []trial, escalate float64) float64 {
 // exceededBy returns the least value that no more than a share of values exceed.
 func exceededBy(values []float64, share float64) float64 {
 	slices.Sort(values)
-	return values[len(values)-1-int(math.Floor(share*float64(len(values))))]
+	return values[max(0, len(values)-1-int(math.Floor(share*float64(len(values)))))]
 }

@@ -12,11 +12,13 @@ import (
 // passage model to learn from.
 type examples struct {
 	reader *heavy.Reader
+	model  *model.Passage
 	// features is indexed by the ids in each passage. Symbols come first, so
 	// that a symbol is its own id.
 	features []heavy.Feature
 	ids      map[heavy.Feature]int32
 	passages []passage
+	bags     []row
 }
 
 type passage struct {
@@ -30,8 +32,9 @@ type passage struct {
 	weight   float64
 }
 
-func newExamples(v *model.Vocabulary, documents []*document) *examples {
-	e := &examples{reader: heavy.NewReader(v), ids: make(map[heavy.Feature]int32)}
+func newExamples(m *model.Model, documents []*document) *examples {
+	v := &m.Vocabulary
+	e := &examples{reader: heavy.NewReader(v), model: &m.Passage, ids: make(map[heavy.Feature]int32)}
 	for symbol := range int32(v.Symbols()) {
 		e.features = append(e.features, heavy.Feature{First: symbol, Second: heavy.Alone})
 	}
@@ -43,6 +46,9 @@ func newExamples(v *model.Vocabulary, documents []*document) *examples {
 			if d.role == role {
 				e.reader.Read(&g, &d.text, 0, len(d.text.Tokens))
 				e.cut(d, &g)
+				if role == corpusRole {
+					e.addBags(d, &g)
+				}
 			}
 		}
 	}
@@ -51,18 +57,18 @@ func newExamples(v *model.Vocabulary, documents []*document) *examples {
 
 // lesserWeight is that of ordinary text, which is plentiful, and of the
 // unmarked rest of a positive document, whose label is less sure.
-const lesserWeight = 0.3
+const lesserWeight = 0.6
 
 // cut adds a document's passages.
 func (e *examples) cut(d *document, g *heavy.Reading) {
-	inside := func(s heavy.Sentence) bool { return d.inside(s.Start, s.Stop) }
+	inside := func(s heavy.Sentence) bool { return d.Covers(s.Start, s.Stop) }
 	for first, end := 0, 0; first < len(g.Sentences); first = end {
 		positive := inside(g.Sentences[first])
 		end = fit(g, first, salience.Window, func(s heavy.Sentence) bool { return inside(s) == positive })
 		switch {
 		case !positive:
 			e.addNegative(d, g, first, end)
-		case len(d.spans) == 0:
+		case len(d.Spans) == 0:
 			e.add(d, g, first, end, true, 1)
 		case first == 0 || !inside(g.Sentences[first-1]):
 			// What follows the first window of a span seldom shows why it belongs.
@@ -100,11 +106,11 @@ func (e *examples) addSpan(d *document, g *heavy.Reading, first, end int) {
 // too, and one must not stand out for the want of its neighbours.
 func (e *examples) addNegative(d *document, g *heavy.Reading, first, end int) {
 	weight, pieceWeight, pieceWords := 1.0, 1/float64(end-first), 0
-	if d.positive || d.role == benignRole {
+	if d.Positive || d.role == benignRole {
 		weight, pieceWeight, pieceWords = lesserWeight, lesserWeight, salience.Window/4
 	}
 	e.add(d, g, first, end, false, weight)
-	if d.positive || end-first == 1 {
+	if d.Positive || end-first == 1 {
 		return
 	}
 	for i, j := first, 0; i < end; i = j {
@@ -114,6 +120,12 @@ func (e *examples) addNegative(d *document, g *heavy.Reading, first, end int) {
 }
 
 func (e *examples) add(d *document, g *heavy.Reading, first, end int, positive bool, weight float64) {
+	words := g.Sentences[end-1].End - g.Sentences[first].First
+	e.passages = append(e.passages, passage{d, first, e.idsOf(d, g, first, end), words, positive, weight})
+}
+
+// idsOf returns the id of each feature in some sentences.
+func (e *examples) idsOf(d *document, g *heavy.Reading, first, end int) []int32 {
 	var features []heavy.Feature
 	for _, s := range g.Sentences[first:end] {
 		features = e.reader.Features(features, g, s)
@@ -133,8 +145,7 @@ func (e *examples) add(d *document, g *heavy.Reading, first, end int, positive b
 		}
 	}
 	slices.Sort(ids)
-	words := g.Sentences[end-1].End - g.Sentences[first].First
-	e.passages = append(e.passages, passage{d, first, slices.Clone(slices.Compact(ids)), words, positive, weight})
+	return slices.Clone(slices.Compact(ids))
 }
 
 // documentCounts returns for each feature how many documents hold it in a

@@ -17,7 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"filterd/engine/corpus"
-	dict "filterd/engine/internal/dictionary"
+	"filterd/engine/internal/dictionary"
 	"filterd/engine/internal/language"
 	"filterd/engine/internal/lexicon"
 	"filterd/engine/internal/model"
@@ -59,7 +59,7 @@ func FromList(ctx context.Context, options ListOptions) (Result, error) {
 	if !(options.FalseAlarms >= 0 && options.FalseAlarms < 1) {
 		return Result{}, errors.New("the share of false alarms must be at least 0, and below 1")
 	}
-	d, err := dict.New(m.Language)
+	d, err := dictionary.New(m.Language)
 	if err != nil {
 		return Result{}, err
 	}
@@ -97,7 +97,7 @@ func FromList(ctx context.Context, options ListOptions) (Result, error) {
 }
 
 // readMarkerList returns the markers with their forms, the heaviest first.
-func readMarkerList(data []byte, d *dict.Dictionary) ([]model.Marker, error) {
+func readMarkerList(data []byte, d *dictionary.Dictionary) ([]model.Marker, error) {
 	const shape = "write groups: [{weight: 1, markers: [LEMMA, LEMMA | SYNONYM, ...]}] and except: [FORM, ...]"
 	var list markerList
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
@@ -148,7 +148,7 @@ func readMarkerList(data []byte, d *dict.Dictionary) ([]model.Marker, error) {
 
 // inflectAll returns every combination of the forms of a phrase's words. A word
 // that is no lemma stands only for itself.
-func inflectAll(d *dict.Dictionary, phrase string) ([]string, error) {
+func inflectAll(d *dictionary.Dictionary, phrase string) ([]string, error) {
 	const most = 5000
 	words := token.Words(phrase)
 	if len(words) == 0 {
@@ -175,7 +175,7 @@ func inflectAll(d *dict.Dictionary, phrase string) ([]string, error) {
 // notes the files in m.
 func weighBenign(ctx context.Context, m *model.Model, paths []string) (evidence []float64, err error) {
 	var slider salience.Slider
-	markers, weights := lexicon.New(m.AppendTerms(nil, 0)), m.MarkerWeights()
+	markers, gauge := lexicon.New(m.AppendTerms(nil, 0)), m.Gauge()
 	for _, path := range paths {
 		// The file is read twice, and by the second time a pipe would be empty.
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -194,7 +194,7 @@ func weighBenign(ctx context.Context, m *model.Model, paths []string) (evidence 
 				continue
 			}
 			most := 0.0
-			slider.Slide(markers.Find(nil, token.All(record.Text)), weights, func(_ []lexicon.Hit, sum float64) { most = max(most, sum) })
+			slider.Slide(markers.Find(nil, token.All(record.Text)), gauge, func(_ []lexicon.Hit, sum float64) { most = max(most, sum) })
 			evidence = append(evidence, most)
 			source.Documents++
 		}

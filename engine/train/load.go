@@ -18,7 +18,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"filterd/engine/corpus"
+	"filterd/engine/internal/dictionary"
 	"filterd/engine/internal/heavy"
+	"filterd/engine/internal/language"
 	"filterd/engine/internal/model"
 	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
@@ -39,23 +41,18 @@ const minExamples = 3 * folds
 type document struct {
 	text heavy.Text
 	// origin names the file and record, for errors.
-	origin   string
-	sum      [sha256.Size]byte
-	source   int
-	role     string
-	positive bool
-	// spans is empty in a positive document if the whole of it is the example.
-	spans []corpus.Span
-	fold  int
+	origin string
+	sum    [sha256.Size]byte
+	source int
+	role   string
+	corpus.Label
+	fold int
 }
 
-// inside reports whether the byte range overlaps the category's text.
-func (d *document) inside(start, end int) bool {
-	return d.positive && len(d.spans) == 0 ||
-		slices.ContainsFunc(d.spans, func(s corpus.Span) bool { return s.Start < end && start < s.End })
-}
-
-func (t *trainer) load(ctx context.Context) error {
+func (t *trainer) load(ctx context.Context) (err error) {
+	if t.dictionary, err = dictionary.New(t.Language); err != nil {
+		return err
+	}
 	labels, seen := make(map[string]bool), make(map[[sha256.Size]byte]*document)
 	for _, input := range []struct {
 		role  string
@@ -111,7 +108,7 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if t.Keep != nil && !t.Keep(record) {
+		if t.Keep != nil && !t.Keep(record) || t.isForeign(record) {
 			continue
 		}
 		for _, label := range record.Labels {
@@ -124,7 +121,7 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 			continue
 		}
 		d.source, d.origin = index, fmt.Sprintf("record %s of %s", record.ID, path)
-		if first := seen[d.sum]; first != nil && first.positive != d.positive {
+		if first := seen[d.sum]; first != nil && first.Positive != d.Positive {
 			return fmt.Errorf("%s and %s have the same text, but only one is labelled %q; correct or remove one", first.origin, d.origin, t.Category)
 		} else if first != nil {
 			copies++
@@ -132,7 +129,7 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 		}
 		seen[d.sum], t.documents = d, append(t.documents, d)
 		source.Documents++
-		if d.positive {
+		if d.Positive {
 			source.Positives++
 		}
 	}
@@ -145,20 +142,20 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 	return fmt.Errorf("%s: no usable document for %q; check the category's spelling against the labels and judged keys", path, t.Category)
 }
 
+// isForeign reports whether an Italian model would never be given the record.
+// An English one takes whatever is not Italian.
+func (t *trainer) isForeign(record corpus.Record) bool {
+	return t.Language == language.Italian && record.Lang != "" && !strings.HasPrefix(strings.ToLower(record.Lang), language.Italian)
+}
+
 // newDocument returns nil for a record that says nothing of the category.
 func newDocument(record corpus.Record, category, role string) (*document, error) {
-	spans, err := record.SpansOf(category)
-	if err != nil {
+	label, err := record.Label(category)
+	// Ordinary text is benign on the operator's word, unless labelled otherwise.
+	if err != nil || role == corpusRole && !label.Judged || role != corpusRole && label.Positive || len(record.Text) == 0 {
 		return nil, err
 	}
-	isCategory := func(label string) bool { return strings.EqualFold(label, category) }
-	positive := len(spans) > 0 || slices.ContainsFunc(record.Labels, isCategory)
-	judged := positive || record.Judged == nil || slices.ContainsFunc(record.Judged, isCategory)
-	// Ordinary text is benign on the operator's word, unless labelled otherwise.
-	if role == corpusRole && !judged || role != corpusRole && positive || len(record.Text) == 0 {
-		return nil, nil
-	}
-	d := &document{sum: sha256.Sum256([]byte(record.Text)), role: role, positive: positive, spans: spans}
+	d := &document{sum: sha256.Sum256([]byte(record.Text)), role: role, Label: label}
 	d.text.Source = record.Text
 	return d, nil
 }
@@ -170,7 +167,7 @@ func (t *trainer) split(labels []string) error {
 	var positives, negatives, others int
 	for _, d := range t.documents {
 		count := &negatives
-		if d.positive {
+		if d.Positive {
 			count = &positives
 		} else if d.role == calibrateRole {
 			count = &others
@@ -190,7 +187,11 @@ func (t *trainer) split(labels []string) error {
 }
 
 func (t *trainer) tag(ctx context.Context) error {
-	english, err := tagger.English()
+	load := tagger.English
+	if t.Language == language.Italian {
+		load = tagger.Italian
+	}
+	tags, err := load()
 	if err != nil {
 		return err
 	}
@@ -202,7 +203,7 @@ func (t *trainer) tag(ctx context.Context) error {
 				if ctx.Err() != nil {
 					return ctx.Err()
 				}
-				d.text.Reset(english, d.text.Source, slices.Clone(token.All(d.text.Source)))
+				d.text.Reset(tags, d.text.Source, slices.Clone(token.All(d.text.Source)))
 				d.text.TagAll()
 			}
 			return nil

@@ -26,33 +26,52 @@ func (e *examples) saliences() []float64 {
 	return saliences
 }
 
-// minSalience admits what is four times as frequent in the category as outside.
-const minSalience = 0.6
+const (
+	// minSalience admits what is four times as frequent in the category as outside.
+	minSalience = 0.6
+	// maxFrequency admits a word that the examples seldom hold, if it is rare in
+	// ordinary text too. Similar words may then lend it a weight.
+	maxFrequency = 3e-4
+	// minWeight drops the weak markers, whose hits would slow the light stage.
+	minWeight = 1.2
+	// missWeight is above 1 since a gate that misses is worse than one that escalates.
+	missWeight = 3
+	// markerFade halves a marker's weight in 23 words.
+	markerFade = 0.03
+)
 
 // fitMarkers chooses the markers by salience, weighs them and inflects them.
-func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples) error {
+func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples, sharing *sharing) error {
 	v := &m.Vocabulary
 	counts, saliences := e.documentCounts(isPositive), e.saliences()
 	chosen := make([]bool, len(e.features))
+	ordinary := e.frequencies(func(p passage) bool { return p.from.role == benignRole })
 	for id, f := range e.features {
-		if cue := int(f.First) - len(v.Lemmas); cue >= 0 {
-			chosen[id] = f.Second == heavy.Alone && v.Cues[cue].Anchor
-			continue
-		}
-		chosen[id] = counts[id] >= t.MinDocuments && saliences[id] >= minSalience
-		if chosen[id] && f.Second == heavy.Alone {
-			v.Salient = append(v.Salient, f.First)
+		salient, cue := counts[id] >= t.MinDocuments && saliences[id] >= minSalience, int(f.First)-len(v.Lemmas)
+		switch {
+		case t.isMask(f.First) || t.isMask(f.Second):
+		case f.Second != heavy.Alone:
+			chosen[id] = salient && cue < 0 && t.allowsPhrases()
+		case cue >= 0:
+			chosen[id] = v.Cues[cue].Anchor || salient
+		default:
+			chosen[id] = salient || ordinary[id] <= maxFrequency
+			if salient {
+				v.Salient = append(v.Salient, f.First)
+			}
 		}
 	}
-	weights, err := weighMarkers(ctx, e, chosen)
+	weights, _, err := sharing.regress(ctx, markerRows(e, chosen), chosen)
 	if err != nil {
 		return err
 	}
 	for id, f := range e.features {
-		if chosen[id] {
+		if chosen[id] && weights[id] >= minWeight {
 			marker := t.inflectMarker(e.reader, f)
 			marker.Salience, marker.Weight = round(saliences[id]), round(weights[id])
-			m.Markers = append(m.Markers, marker)
+			if len(marker.Forms) > 0 {
+				m.Markers = append(m.Markers, marker)
+			}
 		}
 	}
 	if len(m.Markers) == 0 {
@@ -62,57 +81,20 @@ func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples) e
 	return nil
 }
 
-// weighMarkers fits a weight to each chosen feature, and drops from chosen
-// those that add nothing. No weight is negative, so no word can cancel another.
-func weighMarkers(ctx context.Context, e *examples, chosen []bool) ([]float64, error) {
-	const rounds, penalty, minWeight = 3, 3, 0.02
-	all := e.rows(func(row) bool { return false })
-	var positive, negative float64
-	for _, p := range all {
-		if p.positive {
-			positive += p.weight
-		} else {
-			negative += p.weight
+// allowsPhrases is false for a model with neutral words. One of them inside a
+// phrase would hide it from the light stage, and so lower a score.
+func (t *trainer) allowsPhrases() bool { return len(t.vocabulary.Neutral) == 0 }
+
+// markerRows returns the examples as the light stage sees them.
+func markerRows(e *examples, chosen []bool) []row {
+	rows := e.rows(func(row) bool { return false })
+	for i, r := range rows {
+		rows[i].ids = slices.DeleteFunc(slices.Clone(r.ids), func(id int32) bool { return !chosen[id] })
+		if r.positive {
+			rows[i].weight *= missWeight
 		}
 	}
-	weights := make([]float64, len(chosen))
-	for range rounds {
-		column, columns := make([]int32, len(chosen)), int32(0)
-		for id := range chosen {
-			if chosen[id] {
-				column[id] = columns
-				columns++
-			}
-		}
-		rows := slices.Clone(all)
-		for i, p := range all {
-			rows[i].ids, rows[i].value = nil, 1
-			// A gate that misses is worse than one that escalates, so the few
-			// positives count as much as all the negatives.
-			if !p.positive {
-				rows[i].weight *= positive / negative
-			}
-			for _, id := range p.ids {
-				if chosen[id] {
-					rows[i].ids = append(rows[i].ids, column[id])
-				}
-			}
-		}
-		x, err := minimise(ctx, 1+int(columns), penalty, func(x, gradient []float64) (loss float64) {
-			loss, gradient[0] = logLoss(rows, x[1:], x[0], gradient[1:])
-			return loss
-		})
-		if err != nil {
-			return nil, err
-		}
-		for id := range chosen {
-			if chosen[id] {
-				weights[id] = x[1+column[id]]
-				chosen[id] = weights[id] >= minWeight
-			}
-		}
-	}
-	return weights, nil
+	return rows
 }
 
 func (t *trainer) inflectMarker(reader *heavy.Reader, f heavy.Feature) model.Marker {
@@ -125,7 +107,9 @@ func (t *trainer) inflectMarker(reader *heavy.Reader, f heavy.Feature) model.Mar
 		phrases = t.vocabulary.Cues[cue].Phrases
 	}
 	for _, phrase := range phrases {
-		marker.Forms = append(marker.Forms, t.dictionary.inflectPhrase(strings.Fields(phrase))...)
+		if words := strings.Fields(phrase); len(words) == 1 || t.allowsPhrases() {
+			marker.Forms = append(marker.Forms, t.dictionary.InflectPhrase(words)...)
+		}
 	}
 	return marker
 }

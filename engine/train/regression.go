@@ -19,6 +19,9 @@ type row struct {
 	value    float64
 	positive bool
 	weight   float64
+	// joined puts it in one bag with the row before. A bag is one example, about
+	// as strong as its strongest row.
+	joined bool
 }
 
 func (r row) logOdds(weights []float64, bias float64) float64 {
@@ -33,16 +36,40 @@ func (r row) logOdds(weights []float64, bias float64) float64 {
 // the slopes along the weights in gradient.
 func logLoss(rows []row, weights []float64, bias float64, gradient []float64) (loss, biasSlope float64) {
 	clear(gradient)
-	for _, r := range rows {
-		l, slope := pointLoss(r.logOdds(weights, bias), r.positive)
-		loss += r.weight * l
-		slope *= r.weight
-		biasSlope += slope
-		for _, id := range r.ids {
-			gradient[id] += slope * r.value
+	var shares []float64
+	for len(rows) > 0 {
+		shares = append(shares[:0], rows[0].logOdds(weights, bias))
+		for len(shares) < len(rows) && rows[len(shares)].joined {
+			shares = append(shares, rows[len(shares)].logOdds(weights, bias))
 		}
+		l, slope := pointLoss(softMax(shares), rows[0].positive)
+		loss += rows[0].weight * l
+		slope *= rows[0].weight
+		biasSlope += slope
+		for i, share := range shares {
+			step := slope * share * rows[i].value
+			for _, id := range rows[i].ids {
+				gradient[id] += step
+			}
+		}
+		rows = rows[len(shares):]
 	}
 	return loss, biasSlope
+}
+
+// softMax returns a smooth maximum of x, and replaces x by its slopes.
+func softMax(x []float64) float64 {
+	top, sum := slices.Max(x), 0.0
+	if len(x) == 1 {
+		x[0] = 1
+		return top
+	}
+	for i := range x {
+		x[i] = math.Exp(x[i] - top)
+		sum += x[i]
+	}
+	floats.Scale(1/sum, x)
+	return top + math.Log(sum)
 }
 
 // pointLoss returns the loss of one prediction and its slope.

@@ -13,10 +13,11 @@ type sample struct {
 	labels []uint8
 }
 
-// Benign text outweighs the rest, so a share of it will do.
+// The CRF is slow to train, and gains little from more.
 const (
-	// negativeWords is the budget for each of the two kinds of benign text.
-	negativeWords = 150_000
+	// sampleWords is the budget for each kind of text.
+	sampleWords = 150_000
+	mostSpliced = 500
 	// excerptWords is the most taken from one ordinary document.
 	excerptWords = salience.Window
 )
@@ -29,9 +30,10 @@ func samples(reader *heavy.Reader, documents []*document, passages []passage) []
 	read := func(d *document) *sample {
 		s := &sample{}
 		reader.Read(&s.Reading, &d.text, 0, len(d.text.Tokens))
+		s.Tag(&d.text, 0, len(s.Sentences))
 		s.labels = make([]uint8, len(s.Tokens))
 		for i, index := range s.Tokens {
-			if t := d.text.Tokens[index]; d.inside(int(t.Start), int(t.End)) {
+			if t := d.text.Tokens[index]; d.Covers(int(t.Start), int(t.End)) {
 				s.labels[i] = 1
 			}
 		}
@@ -39,23 +41,26 @@ func samples(reader *heavy.Reader, documents []*document, passages []passage) []
 	}
 
 	var spanned, unspanned, near, ordinary []*sample
-	nearWords, ordinaryWords := 0, 0
+	words := make(map[*[]*sample]int)
+	add := func(kind *[]*sample, next func() *sample) {
+		if words[kind] < sampleWords {
+			s := next()
+			*kind, words[kind] = append(*kind, s), words[kind]+len(s.labels)
+		}
+	}
 	for _, d := range documents {
+		whole := func() *sample { return read(d) }
 		switch {
-		case len(d.spans) > 0:
-			spanned = append(spanned, read(d))
-		case d.positive:
-			unspanned = append(unspanned, read(d))
-		case d.role == corpusRole && nearWords < negativeWords:
-			near = append(near, read(d))
-			nearWords += len(near[len(near)-1].labels)
+		case len(d.Spans) > 0:
+			add(&spanned, whole)
+		case d.Positive && len(unspanned) < mostSpliced:
+			add(&unspanned, whole)
+		case !d.Positive && d.role == corpusRole:
+			add(&near, whole)
 		}
 	}
 	for _, p := range passages {
-		if ordinaryWords < negativeWords {
-			ordinary = append(ordinary, read(p.from).excerpt(max(0, p.sentence-1)))
-			ordinaryWords += len(ordinary[len(ordinary)-1].labels)
-		}
+		add(&ordinary, func() *sample { return read(p.from).excerpt(max(0, p.sentence-1)) })
 	}
 
 	hosts := ordinary

@@ -15,7 +15,7 @@ func (t *trainer) summarise(m *model.Model, trials []trial) string {
 	positives, negatives := make([]count, len(m.Data)), make([]count, len(m.Data))
 	for _, tr := range trials {
 		c := &negatives[tr.source]
-		if tr.positive {
+		if tr.Positive {
 			c = &positives[tr.source]
 		}
 		c.all++
@@ -28,8 +28,7 @@ func (t *trainer) summarise(m *model.Model, trials []trial) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%d markers, %d lemmas, %d pairs, %d loaded part-of-speech n-grams\n",
 		len(m.Markers), len(m.Vocabulary.Lemmas), len(m.Passage.Pairs), len(m.Chain.Grams.Sensitive)+len(m.Chain.Grams.Other))
-	fmt.Fprintf(&b, "escalate_at %v, certain_at %v, unsure_at %v, flag_at %v\n\n",
-		m.Thresholds.EscalateAt, m.Thresholds.CertainAt, m.Thresholds.UnsureAt, m.Thresholds.FlagAt)
+	fmt.Fprintf(&b, "%s\n\n", describeThresholds(m.Thresholds))
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "file\trole\tpositives flagged\tothers flagged")
 	cell := func(c count) string {

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"filterd/engine/corpus"
+	"filterd/engine/internal/dictionary"
 	"filterd/engine/internal/model"
 )
 
@@ -37,9 +39,13 @@ type Options struct {
 	// FalseAlarms is the greatest share of any file of ordinary text that may
 	// be flagged.
 	FalseAlarms float64
+	// Recall is the share of the examples to flag, as far as FalseAlarms allows.
+	// With 0, text is flagged where the category is more likely than not.
+	Recall float64
 
 	// Without names parts to leave out, so that what they add can be measured:
-	// cassandra, ngrams, clusters or crf.
+	// cassandra, ngrams, clusters (what similar words share through their
+	// vectors) or crf.
 	Without []string
 
 	// Keep, if set, chooses the records to use. Cross-validation leaves a fold
@@ -74,8 +80,14 @@ type trainer struct {
 	paths      []string
 	sources    []model.Source
 	documents  []*document
-	dictionary *dictionary
+	dictionary *dictionary.Dictionary
+	// passage holds the settings of the passage model.
+	passage    model.Passage
 	vocabulary model.Vocabulary
+	// masks counts the first lemmas, each of which stands for a cue's words.
+	masks int
+	// hidden holds the lemmas that are neutral or masked.
+	hidden map[string]bool
 	// vectors has an entry for each lemma, nil where there is none.
 	vectors    [][]float64
 	dimensions int
@@ -87,39 +99,46 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if err := options.check(); err != nil {
 		return Result{}, err
 	}
-	t := &trainer{Options: options, step: options.stepper()}
+	t := &trainer{Options: options, step: options.stepper(), hidden: make(map[string]bool)}
 	if err := t.load(ctx); err != nil {
 		return Result{}, err
 	}
 
-	// The last model learns from every fold, and is the one that is kept.
-	models := make([]*model.Model, folds+1)
-	trials := make([][]trial, folds+1)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for fold := range models {
-		group.Go(func() (err error) {
-			if models[fold], err = t.fit(groupCtx, fold); err != nil {
-				return err
-			}
-			trials[fold], err = t.try(groupCtx, models[fold], fold)
-			t.step()
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	models, trials, err := t.fitFolds(ctx)
+	if err != nil {
 		return Result{}, err
 	}
-
-	m, tried := models[folds], slices.Concat(trials...)
-	m.Category, m.Data = t.Category, t.sources
-	m.Options = model.Options{MinDocuments: t.MinDocuments, FalseAlarms: t.FalseAlarms}
-	if err := t.calibrate(ctx, m, tried); err != nil {
+	m := models[folds]
+	m.Category, m.Language, m.Data = t.Category, t.Language, t.sources
+	m.Options = model.Options{MinDocuments: t.MinDocuments, FalseAlarms: t.FalseAlarms, Recall: t.Recall, Without: t.Without}
+	if err := t.calibrate(ctx, m, trials); err != nil {
 		return Result{}, err
 	}
 	file, err := model.Encode(m)
 	t.step()
-	return Result{File: file, Summary: t.summarise(m, tried)}, err
+	return Result{File: file, Summary: t.summarise(m, trials)}, err
+}
+
+// fitFolds returns a model for each fold, and their trials on the documents that
+// they have not seen. One more model comes last, which learned from them all.
+func (t *trainer) fitFolds(ctx context.Context) ([]*model.Model, []trial, error) {
+	models := make([]*model.Model, folds+1)
+	trials := make([][]trial, folds+1)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	// The longest job goes first.
+	for fold := folds; fold >= 0; fold-- {
+		group.Go(func() (err error) {
+			if models[fold], err = t.fit(ctx, fold); err != nil {
+				return err
+			}
+			trials[fold], err = t.try(ctx, models[fold], fold)
+			t.step()
+			return err
+		})
+	}
+	err := group.Wait()
+	return models, slices.Concat(trials...), err
 }
 
 // fit learns every stage from the documents outside one fold.
@@ -130,19 +149,21 @@ func (t *trainer) fit(ctx context.Context, heldOut int) (*model.Model, error) {
 			documents = append(documents, d)
 		}
 	}
-	m := &model.Model{Vocabulary: t.vocabulary}
-	examples := newExamples(&m.Vocabulary, documents)
+	m := &model.Model{Vocabulary: t.vocabulary, Passage: t.passage, Fade: markerFade}
+	m.Passage.Padding = padding
+	examples := newExamples(m, documents)
 	t.step()
-	if err := t.fitMarkers(ctx, m, examples); err != nil {
-		return nil, err
-	}
-	t.step()
-	ordinary, err := t.fitPassage(ctx, m, examples)
+	sharing := t.newSharing(examples)
+	ordinary, err := fitPassage(ctx, m, examples, sharing)
 	if err != nil {
 		return nil, err
 	}
 	t.step()
-	if err := fitChain(ctx, m, documents, ordinary); err != nil {
+	if err := t.fitMarkers(ctx, m, examples, sharing); err != nil {
+		return nil, err
+	}
+	t.step()
+	if err := t.fitChain(ctx, m, documents, ordinary); err != nil {
 		return nil, err
 	}
 	t.step()
@@ -176,6 +197,24 @@ func (o Options) check() error {
 		return fmt.Errorf("the least number of documents for a marker is %d; make it 1 or more", o.MinDocuments)
 	case !(o.FalseAlarms >= 0 && o.FalseAlarms < 1):
 		return fmt.Errorf("the false-alarm rate is %v; give a share below 1, such as 0.005 for 0.5%%", o.FalseAlarms)
+	case !(o.Recall >= 0 && o.Recall <= 1):
+		return fmt.Errorf("the recall is %v; give a share up to 1, such as 0.8", o.Recall)
+	}
+	parts := []string{cassandraPart, ngramsPart, clustersPart, crfPart}
+	for _, part := range o.Without {
+		if !slices.Contains(parts, part) {
+			return fmt.Errorf("there is no part %q to leave out; name one of %s", part, strings.Join(parts, ", "))
+		}
 	}
 	return nil
 }
+
+// The parts that can be left out.
+const (
+	cassandraPart = "cassandra"
+	ngramsPart    = "ngrams"
+	clustersPart  = "clusters"
+	crfPart       = "crf"
+)
+
+func (o Options) with(part string) bool { return !slices.Contains(o.Without, part) }

@@ -26,8 +26,9 @@ type writer struct{ *rand.Rand }
 func newWriter(seed uint64) writer { return writer{rand.New(rand.NewPCG(seed, 0))} }
 
 func (w writer) sentence(nouns string) string {
-	pick := func(words string) string { return strings.Fields(words)[w.IntN(len(strings.Fields(words)))] }
-	return fmt.Sprintf("The %s %s the %s near the %s.", pick(nouns), pick("faced passed touched"), pick(nouns), pick(nouns))
+	words, verbs := strings.Fields(nouns), []string{"faced", "passed", "touched"}
+	order := w.Perm(len(words))
+	return fmt.Sprintf("The %s %s the %s near the %s.", words[order[0]], verbs[w.IntN(3)], words[order[1]], words[order[2]])
 }
 
 func (w writer) birds() string { return w.sentence("heron plover curlew egret robin swallow goose") }
@@ -92,7 +93,7 @@ func optionsFor(t *testing.T, records []record) train.Options {
 }
 
 // run trains a model, and returns its contents and a function that scans with it.
-func run(t *testing.T, options train.Options) (*model.Model, func(string) engine.Finding) {
+func run(t *testing.T, options train.Options, changes ...func(*engine.Thresholds)) (*model.Model, func(string) engine.Finding) {
 	t.Helper()
 	result, err := train.Run(t.Context(), options)
 	must(t, err)
@@ -100,7 +101,11 @@ func run(t *testing.T, options train.Options) (*model.Model, func(string) engine
 	must(t, err)
 	m, err := engine.ParseModel(result.File)
 	must(t, err)
-	e, err := engine.New([]engine.Category{{Name: "birds", Model: m, Thresholds: m.Thresholds()}})
+	thresholds := m.Thresholds()
+	for _, change := range changes {
+		change(&thresholds)
+	}
+	e, err := engine.New([]engine.Category{{Name: "birds", Model: m, Thresholds: thresholds}})
 	must(t, err)
 	return contents, func(text string) engine.Finding {
 		result, err := e.Scan(t.Context(), engine.Document{Parts: []engine.Part{{Name: "body", Text: text}}})
@@ -225,6 +230,89 @@ func TestOrdinaryTextLimitsFalseAlarms(t *testing.T) {
 	}
 }
 
+func TestRecallSetsTheThreshold(t *testing.T) {
+	t.Parallel()
+	options := optionsFor(t, newWriter(1).records(40, 60, false))
+	var flagged [2]int
+	for i, recall := range []float64{0.25, 0.9} {
+		options.Recall = recall
+		_, scan := run(t, options, func(th *engine.Thresholds) { th.CertainAt = 1 })
+		for _, r := range newWriter(2).records(100, 0, false) {
+			if scan(r.Text).Verdict == engine.Flagged {
+				flagged[i]++
+			}
+		}
+	}
+	if flagged[0] > 70 || flagged[1] < 85 {
+		t.Errorf("of 100, got %v", flagged)
+	}
+}
+
+func TestMaskedWordsReadAlike(t *testing.T) {
+	t.Parallel()
+	options := optionsFor(t, newWriter(1).records(40, 60, false))
+	options.Hints = writeFile(t, "hints.yaml", "cues: [{name: kind, mask: true, phrases: [robin, kettle]}]")
+	_, scan := run(t, options)
+	robin, kettle := scan("The heron faced the robin."), scan("The heron faced the kettle.")
+	if robin.Score != kettle.Score || robin.Score == 0 {
+		t.Errorf("got %+v and %+v", robin, kettle)
+	}
+	if f := scan("The robin faced the robin."); f.Score != 0 {
+		t.Errorf("by themselves: got %+v", f)
+	}
+}
+
+func TestPartsCanBeLeftOut(t *testing.T) {
+	t.Parallel()
+	records := newWriter(1).records(40, 60, false)
+	for i := range 20 {
+		records[i].Text += " They will soon fly."
+	}
+	options := optionsFor(t, records)
+	options.Vectors = writeFile(t, "vectors.txt", vectors)
+	present := func(m *model.Model) []bool {
+		return []bool{
+			m.Join.Delta+m.Join.Clustering > 0,
+			len(m.Chain.Grams.Sensitive) > 0,
+			slices.ContainsFunc(m.Vocabulary.Lemmas, func(forms string) bool { return strings.HasPrefix(forms, "sparrow") }),
+			slices.Max(m.Chain.CRF.Emission) > 0,
+		}
+	}
+	if m, _ := run(t, options); slices.Contains(present(m), false) {
+		t.Fatalf("with every part: %v", present(m))
+	}
+	for i, part := range []string{"cassandra", "ngrams", "clusters", "crf"} {
+		options.Without = []string{part}
+		if m, scan := run(t, options); present(m)[i] || scan(newWriter(2).birds()).Verdict != engine.Flagged {
+			t.Errorf("without %s: %v", part, present(m))
+		}
+	}
+}
+
+func TestItalianCorpus(t *testing.T) {
+	t.Parallel()
+	w := newWriter(1)
+	var records []record
+	for i := range 100 {
+		nouns, r := strings.Fields("tavolo armadio giardino orologio ponte cestino tappeto"), record{}
+		if i%2 == 0 {
+			nouns, r.Labels = strings.Fields("airone gabbiano usignolo falco cigno passero corvo"), []string{"birds"}
+		}
+		for range 2 {
+			r.Text += fmt.Sprintf("Un %s è vicino a un %s e a un %s. ", nouns[w.IntN(7)], nouns[w.IntN(7)], nouns[w.IntN(7)])
+		}
+		records = append(records, r)
+	}
+	options := optionsFor(t, records)
+	options.Language = "it"
+	m, scan := run(t, options)
+	// No example has these forms.
+	birds, things := scan("L'airone è vicino ai gabbiani e ai cigni."), scan("L'armadio è vicino ai tavoli e ai ponti.")
+	if m.Language != "it" || birds.Verdict != engine.Flagged || things.Verdict != engine.Clean {
+		t.Errorf("got %q, %+v and %+v", m.Language, birds, things)
+	}
+}
+
 // If a fold had seen the documents that it is tried on, it would find these.
 func TestShuffledLabelsTeachNothing(t *testing.T) {
 	t.Parallel()
@@ -255,6 +343,8 @@ func TestRefusals(t *testing.T) {
 	for want, change := range map[string]func(*train.Options){
 		"no corpus given":                    func(o *train.Options) { o.Corpora = nil },
 		"give a share below 1":               func(o *train.Options) { o.FalseAlarms = 5 },
+		"give a share up to 1":               func(o *train.Options) { o.Recall = 80 },
+		"there is no part":                   func(o *train.Options) { o.Without = []string{"tagger"} },
 		"make it 1 or more":                  func(o *train.Options) { o.MinDocuments = 0 },
 		"the labels found are birds":         func(o *train.Options) { o.Category = "bird" },
 		"no such file":                       func(o *train.Options) { o.Benign = []string{"absent.jsonl"} },

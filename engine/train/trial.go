@@ -19,15 +19,24 @@ type trial struct {
 	evidence []float64
 	// passages are the likeliest to be the strongest, once the signals are joined.
 	passages []heavy.Signals
+	// strongSentences measures from lowestWords.
+	strongSentences heavy.Support
+	// sentences is filled for the corpora only.
+	sentences []labelledSentence
 }
+
+// lowestWords is below the log odds of any sentence that matters.
+const lowestWords = -100
 
 // try runs both stages on the whole of each document in a fold.
 func (t *trainer) try(ctx context.Context, m *model.Model, fold int) ([]trial, error) {
-	const kept = 8
+	const kept = 4
+	// Calibration decides later which passages are worth examining.
+	m.Join.From = -math.MaxFloat32
 	var (
 		trials   []trial
 		markers  = lexicon.New(m.AppendTerms(nil, 0))
-		weights  = m.MarkerWeights()
+		gauge    = m.Gauge()
 		slider   salience.Slider
 		scorer   = heavy.NewScorer(m)
 		scratch  heavy.Scratch
@@ -44,17 +53,30 @@ func (t *trainer) try(ctx context.Context, m *model.Model, fold int) ([]trial, e
 			}
 		}
 		tr := trial{document: d, evidence: make([]float64, words/salience.Window+1)}
-		slider.Slide(markers.Find(nil, d.text.Tokens), weights, func(window []lexicon.Hit, evidence float64) {
+		slider.Slide(markers.Find(nil, d.text.Tokens), gauge, func(window []lexicon.Hit, evidence float64) {
 			strongest := &tr.evidence[window[len(window)-1].Word/salience.Window]
 			*strongest = max(*strongest, evidence)
 		})
 
 		passages = passages[:0]
 		scorer.Passages(&scratch, &d.text, 0, len(d.text.Tokens), func(p heavy.Passage) { passages = append(passages, p) })
-		slices.SortStableFunc(passages, func(a, b heavy.Passage) int { return cmp.Compare(b.Words+b.Chain/4, a.Words+a.Chain/4) })
+		slices.SortStableFunc(passages, func(a, b heavy.Passage) int { return cmp.Compare(b.Words, a.Words) })
 		for _, p := range passages[:min(kept, len(passages))] {
-			scratch.Cluster(&p)
+			scorer.Examine(&scratch, &p)
+			if !t.with(cassandraPart) {
+				p.Rise, p.Clustering = 0, 0
+			}
+			if !t.with(crfPart) {
+				p.Chain = 0
+			}
 			tr.passages = append(tr.passages, p.Signals)
+		}
+		scratch.Witnesses(&tr.strongSentences, model.Join{SupportFrom: lowestWords}, 0)
+		if d.role == corpusRole {
+			scorer.Clues(&scratch, func(i int, c heavy.Clues) {
+				s := scratch.Sentences[i]
+				tr.sentences = append(tr.sentences, labelledSentence{c, s.End - s.First, d.Covers(s.Start, s.Stop)})
+			})
 		}
 		if len(passages) > 0 {
 			trials = append(trials, tr)
@@ -70,6 +92,9 @@ func (tr trial) light() float64 { return slices.Max(tr.evidence) }
 func (tr trial) strongest(join model.Join) (signals heavy.Signals, logOdds float64) {
 	logOdds = math.Inf(-1)
 	for _, p := range tr.passages {
+		if p.Words < join.From {
+			p = heavy.Signals{Words: p.Words}
+		}
 		if l := p.LogOdds(join); l > logOdds {
 			signals, logOdds = p, l
 		}
@@ -79,5 +104,9 @@ func (tr trial) strongest(join model.Join) (signals heavy.Signals, logOdds float
 
 func (tr trial) logOdds(join model.Join) float64 {
 	_, logOdds := tr.strongest(join)
-	return logOdds
+	support := tr.strongSentences
+	for i := range support {
+		support[i].Excess = max(0, support[i].Excess+lowestWords-join.SupportFrom)
+	}
+	return logOdds + support.LogOdds(join)
 }

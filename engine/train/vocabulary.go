@@ -10,43 +10,45 @@ import (
 
 	"filterd/engine/internal/model"
 	"filterd/engine/internal/token"
+	"filterd/engine/internal/vectors"
 )
 
 // makeVocabulary lists the lemmas that the heavy stage may learn about, without
 // looking at any label.
 func (t *trainer) makeVocabulary() (err error) {
-	if t.dictionary, err = newDictionary(); err != nil {
-		return err
-	}
 	if t.Hints != "" {
 		if err := t.loadHints(); err != nil {
 			return err
 		}
 	}
-	var vectors map[string][]float64
-	if t.Vectors != "" {
-		if vectors, err = t.loadVectors(); err != nil {
+	var byLemma map[string][]float64
+	if t.Vectors != "" && t.with(clustersPart) {
+		if err := t.record(t.Vectors, vectorsRole); err != nil {
+			return err
+		}
+		if byLemma, err = vectors.Read(t.Vectors, t.dictionary.Lemma); err != nil {
 			return err
 		}
 	}
 
 	counts, common := t.countLemmas()
 	// The vectors of names are mostly noise, and the rest is prejudice.
-	maps.DeleteFunc(vectors, func(lemma string, _ []float64) bool { return !common[lemma] && !t.dictionary.Has(lemma) })
-	centre(vectors)
+	maps.DeleteFunc(byLemma, func(lemma string, _ []float64) bool { return !common[lemma] && !t.dictionary.Has(lemma) })
+	vectors.Centre(byLemma)
 	// A word from one document teaches nothing, and may be somebody's name.
 	maps.DeleteFunc(counts, func(_ string, documents int) bool { return documents < 2 })
-	for lemma := range vectors {
+	for lemma := range byLemma {
 		counts[lemma] += 0
 	}
 	for lemma := range cueLemmas(&t.vocabulary) {
 		counts[lemma] += 0
 	}
 	lemmas := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	for _, lemma := range slices.DeleteFunc(lemmas, t.isNeutral) {
-		t.vocabulary.Lemmas = append(t.vocabulary.Lemmas, strings.Join(t.dictionary.inflect(lemma), " "))
-		t.vectors = append(t.vectors, vectors[lemma])
-		t.dimensions = max(t.dimensions, len(vectors[lemma]))
+	t.vectors = make([][]float64, t.masks)
+	for _, lemma := range slices.DeleteFunc(lemmas, t.isHidden) {
+		t.vocabulary.Lemmas = append(t.vocabulary.Lemmas, strings.Join(t.dictionary.Inflect(lemma), " "))
+		t.vectors = append(t.vectors, byLemma[lemma])
+		t.dimensions = max(t.dimensions, len(byLemma[lemma]))
 	}
 	return nil
 }
@@ -66,7 +68,7 @@ func (t *trainer) countLemmas() (counts map[string]int, common map[string]bool) 
 			if !known {
 				word := token.Fold(d.text.Source[tok.Start:tok.End])
 				if tok.IsWord() && !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsSpace(r) }) {
-					lemma = t.dictionary.lemma(word)
+					lemma = t.dictionary.Lemma(word)
 				}
 				lemmaOf[tok.Hash] = lemma
 			}

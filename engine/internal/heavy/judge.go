@@ -8,14 +8,16 @@ import (
 
 // Judgement is the heavy stage's answer for a stretch of text.
 type Judgement struct {
-	// Score is that of the strongest passage, from 0 to 1.
-	Score   float64
+	// LogOdds and Signals are those of the strongest passage.
+	LogOdds float64
 	Signals Signals
-	// Marked holds the byte offsets of the sentences that carry the category,
-	// in passages that reach the marking threshold, in order.
+	// Weightiest holds the byte offsets of that passage's strongest sentence.
+	Weightiest [2]int
+	// Marked holds those of the sentences that carry the category, in order, if
+	// the passage reaches the marking threshold.
 	Marked [][2]int
-	// Terms are the strongest passage's weightiest features, if any is marked.
-	Terms []string
+	// terms index the passage's weightiest features.
+	terms []int32
 }
 
 // Logistic turns log odds into a probability.
@@ -24,57 +26,44 @@ func Logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 // Logit is the inverse of Logistic.
 func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
 
-// markInside is the CRF probability from which a sentence of a strong passage
-// is marked. It is under a half because a missed sentence costs a reviewer more
-// than a spare one.
-const markInside = 0.3
-
 // Judge scores the tokens first to end, which must be whole sentences, and
 // marks the passages that score markAt or more.
 func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt float64) Judgement {
 	join := s.model.Join
-	// Delta stays within 1 of zero, so CASSANDRA can add no more than this.
-	headroom := math.Abs(join.Delta) + maxClustering*math.Abs(join.Clustering)
-	mark, top := Logit(markAt), math.Inf(-1)
+	// Chain and Rise stay under 1, so the other signals can add no more than this.
+	headroom := math.Abs(join.Chain) + math.Abs(join.Delta) + maxClustering*math.Abs(join.Clustering)
+	mark, j := Logit(markAt), Judgement{LogOdds: math.Inf(-1)}
 	var (
 		best   Passage
 		marked []bool
 	)
 	s.Passages(w, text, first, end, func(p Passage) {
-		if p.LogOdds(join)+headroom < min(top, mark) {
+		if p.LogOdds(join)+headroom < min(j.LogOdds, mark) {
 			return
 		}
-		w.Cluster(&p)
+		s.Examine(w, &p)
 		logOdds := p.LogOdds(join)
-		if logOdds > top {
-			best, top = p, logOdds
+		if logOdds > j.LogOdds {
+			best, j.LogOdds = p, logOdds
 		}
 		if logOdds >= mark {
 			if marked == nil {
 				marked = make([]bool, len(w.Sentences))
-				s.chainParagraphs(w)
 			}
-			w.mark(marked, p)
+			// This one is marked whatever the clues, so that no verdict lacks one.
+			marked[w.weightiest(p)] = true
 		}
 	})
-	j := Judgement{Score: Logistic(top), Signals: best.Signals}
+	if best.End == 0 {
+		return j
+	}
+	weightiest := w.Sentences[w.weightiest(best)]
+	j.Signals, j.Weightiest, j.terms = best.Signals, [2]int{weightiest.Start, weightiest.Stop}, s.weightiestTerms(w, best)
 	if marked != nil {
-		j.Marked, j.Terms = w.offsets(marked), s.terms(w, best)
+		s.Clues(w, func(i int, c Clues) { marked[i] = marked[i] || c.LogOdds(s.model.Place) >= mark })
+		j.Marked = w.offsets(marked)
 	}
 	return j
-}
-
-// mark lets the CRF say where in a passage the category lies. The sentence
-// with the weightiest words is marked regardless, so that no verdict lacks one.
-func (w *Scratch) mark(marked []bool, p Passage) {
-	strongest := p.First
-	for i := p.First; i < p.End; i++ {
-		marked[i] = marked[i] || w.inside[i] >= markInside
-		if w.alone[i].Words > w.alone[strongest].Words {
-			strongest = i
-		}
-	}
-	marked[strongest] = true
 }
 
 func (w *Scratch) offsets(marked []bool) [][2]int {
@@ -91,21 +80,35 @@ func (w *Scratch) offsets(marked []bool) [][2]int {
 	return offsets
 }
 
-func (s *Scorer) terms(w *Scratch, p Passage) []string {
+// weightiestTerms returns a few of a passage's features, the strongest first.
+func (s *Scorer) weightiestTerms(w *Scratch, p Passage) []int32 {
 	const most = 6
-	weights := s.model.Passage.Weights
-	indexes := slices.Clone(w.weighted[w.bounds[p.First]:w.bounds[p.End]])
-	slices.SortFunc(indexes, func(a, b int32) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
-
-	var terms []string
-	for _, index := range slices.Compact(indexes) {
-		// The slight weights of common words would explain nothing.
-		if len(terms) == most || weights[index] <= max(0, weights[indexes[0]]/3) {
-			break
-		}
-		terms = append(terms, s.FeatureName(index))
+	weights, indexes := s.model.Passage.Weights, w.weighted[w.bounds[p.First]:w.bounds[p.End]]
+	var (
+		top   float32
+		terms []int32
+	)
+	for _, index := range indexes {
+		top = max(top, weights[index])
 	}
-	return terms
+	for _, index := range indexes {
+		// The slight weights of common words would explain nothing.
+		if weights[index] > top/3 {
+			terms = append(terms, index)
+		}
+	}
+	slices.SortFunc(terms, func(a, b int32) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
+	terms = slices.Compact(terms)
+	return terms[:min(most, len(terms))]
+}
+
+// Terms names the weightiest features of a judgement's strongest passage.
+func (s *Scorer) Terms(j Judgement) []string {
+	names := make([]string, len(j.terms))
+	for i, index := range j.terms {
+		names[i] = s.FeatureName(index)
+	}
+	return names
 }
 
 // FeatureName spells out what a weight of the passage model belongs to.
@@ -131,25 +134,24 @@ type SentenceScores struct {
 func (s *Scorer) Profile(w *Scratch, text *Text, first, end int) []SentenceScores {
 	var (
 		scores []SentenceScores
-		marked []bool
+		top    float64
 	)
 	s.Passages(w, text, first, end, func(p Passage) {
 		if scores == nil {
-			scores, marked = make([]SentenceScores, len(w.Sentences)), make([]bool, len(w.Sentences))
-			s.chainParagraphs(w)
+			scores = make([]SentenceScores, len(w.Sentences))
 		}
-		w.Cluster(&p)
-		score := Logistic(p.LogOdds(s.model.Join))
-		clear(marked[p.First:p.End])
-		w.mark(marked, p)
+		s.Examine(w, &p)
+		score, weightiest := Logistic(p.LogOdds(s.model.Join)), &scores[w.weightiest(p)]
+		top, weightiest.Mark = max(top, score), max(weightiest.Mark, score)
 		for i := p.First; i < p.End; i++ {
 			if score >= scores[i].Score {
-				scores[i].Sentence, scores[i].Score, scores[i].Delta = w.Sentences[i], score, p.Delta
-			}
-			if marked[i] {
-				scores[i].Mark = max(scores[i].Mark, score)
+				w.cluster(&p)
+				scores[i].Sentence, scores[i].Score, scores[i].Delta = w.Sentences[i], score, p.Delta()
 			}
 		}
+	})
+	s.Clues(w, func(i int, c Clues) {
+		scores[i].Mark = max(scores[i].Mark, min(top, Logistic(c.LogOdds(s.model.Place))))
 	})
 	return scores
 }

@@ -7,6 +7,7 @@ import (
 
 	"filterd/engine/internal/lexicon"
 	"filterd/engine/internal/model"
+	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
 )
 
@@ -16,12 +17,13 @@ type Reading struct {
 	// These have an entry for each word that is not neutral.
 	Lemmas  []int32 // Unknown if the vocabulary lacks it
 	Tokens  []int32 // index into the text's tokens
+	Salient []bool
+	// Tags and Classes do too, but hold nothing for a sentence until Tag is called.
 	Tags    []uint8
 	Classes []uint8
-	Salient []bool
 
-	lemmatised []token.Token
-	hits       []lexicon.Hit
+	lemmatised, kept []token.Token
+	hits             []lexicon.Hit
 }
 
 // Unknown stands for a lemma that is not in the vocabulary.
@@ -100,25 +102,31 @@ func (r *Reader) Name(symbol int32) string {
 
 // Read fills g from the tokens first to end, which must be whole sentences.
 func (r *Reader) Read(g *Reading, text *Text, first, end int) {
-	g.Sentences, g.Lemmas, g.Tokens = g.Sentences[:0], g.Lemmas[:0], g.Tokens[:0]
-	g.Tags, g.Classes, g.Salient = g.Tags[:0], g.Classes[:0], g.Salient[:0]
+	r.lookUpWords(g, text.Tokens, first, end)
+	g.Sentences = g.Sentences[:0]
 	opens := true
-	for first < end {
+	for word := 0; first < end; {
 		stop := text.SentenceEnd(first)
 		opens = opens || text.Tokens[first].Flags&token.Paragraph != 0
-		if s := r.sentence(g, text, first, stop); s.First < s.End {
-			s.Opens, opens = opens, false
-			g.Sentences = append(g.Sentences, s)
+		s := Sentence{First: word, Start: int(text.Tokens[first].Start), Stop: int(text.Tokens[stop-1].End), Opens: opens}
+		for word < len(g.Tokens) && int(g.Tokens[word]) < stop {
+			word++
+		}
+		if s.End = word; s.First < s.End {
+			g.Sentences, opens = append(g.Sentences, s), false
 		}
 		first = stop
 	}
+	r.findCues(g)
 }
 
-func (r *Reader) sentence(g *Reading, text *Text, first, end int) Sentence {
-	s := Sentence{First: len(g.Lemmas), Start: int(text.Tokens[first].Start), Stop: int(text.Tokens[end-1].End)}
-	g.lemmatised = g.lemmatised[:0]
-	for i, tag := range text.tag(first, end) {
-		t := text.Tokens[first+i]
+func (r *Reader) lookUpWords(g *Reading, tokens []token.Token, first, end int) {
+	most := end - first
+	lemmas, indexes := resize(g.Lemmas, most), resize(g.Tokens, most)
+	lemmatised, salient := resize(g.lemmatised, most), resize(g.Salient, most)
+	n := 0
+	for i := first; i < end; i++ {
+		t := tokens[i]
 		if !t.IsWord() {
 			continue
 		}
@@ -126,26 +134,61 @@ func (r *Reader) sentence(g *Reading, text *Text, first, end int) Sentence {
 		if lemma == neutral {
 			continue
 		}
+		salient[n] = false
 		if lemma != Unknown {
-			t.Hash = r.hashes[lemma]
+			t.Hash, salient[n] = r.hashes[lemma], r.salient[lemma]
 		}
-		g.lemmatised = append(g.lemmatised, t)
-		g.Lemmas = append(g.Lemmas, lemma)
-		g.Tokens = append(g.Tokens, int32(first+i))
-		g.Tags = append(g.Tags, uint8(tag))
-		g.Classes = append(g.Classes, tag.Class())
-		g.Salient = append(g.Salient, lemma != Unknown && r.salient[lemma])
+		lemmas[n], indexes[n], lemmatised[n] = lemma, int32(i), t
+		n++
 	}
-	s.End = len(g.Lemmas)
+	g.Lemmas, g.Tokens, g.lemmatised, g.Salient = lemmas[:n], indexes[:n], lemmatised[:n], salient[:n]
+	g.Tags, g.Classes = resize(g.Tags, n), resize(g.Classes, n)
+}
 
+// findCues gives each sentence the cues that lie wholly inside it.
+func (r *Reader) findCues(g *Reading) {
 	g.hits = r.cues.Find(g.hits[:0], g.lemmatised)
+	i := 0
 	for _, hit := range g.hits {
-		s.Cues |= 1 << hit.ID
-		if r.anchors&(1<<hit.ID) != 0 {
-			g.Salient[s.First+int(hit.Word)] = true
+		for g.Sentences[i].End <= int(hit.First) {
+			i++
+		}
+		if s := &g.Sentences[i]; int(hit.Last) < s.End {
+			s.Cues |= 1 << hit.ID
+			g.Salient[hit.First] = g.Salient[hit.First] || r.anchors&(1<<hit.ID) != 0
 		}
 	}
-	return s
+}
+
+// Tag fills in the tags of the sentences first to end. Tagging costs more than
+// all the rest, so it waits until a sentence is known to matter.
+func (g *Reading) Tag(text *Text, first, end int) {
+	for _, s := range g.Sentences[first:end] {
+		start, stop := text.SentenceStart(int(g.Tokens[s.First])), text.SentenceEnd(int(g.Tokens[s.End-1]))
+		kept := g.kept[:0]
+		for i, word := start, s.First; i < stop; i++ {
+			if word < s.End && int(g.Tokens[word]) == i {
+				kept, word = append(kept, text.Tokens[i]), word+1
+			} else if !text.Tokens[i].IsWord() {
+				kept = append(kept, text.Tokens[i])
+			}
+		}
+		var tags []tagger.Tag
+		if g.kept = kept; len(kept) == stop-start {
+			tags = text.tag(start, stop)
+		} else {
+			// A neutral word would sway its neighbours' tags, and so the score.
+			tags = make([]tagger.Tag, len(kept))
+			text.tagTokens(nil, kept, tags)
+		}
+		word := s.First
+		for i, tag := range tags {
+			if kept[i].IsWord() {
+				g.Tags[word], g.Classes[word] = uint8(tag), tag.Class()
+				word++
+			}
+		}
+	}
 }
 
 // Feature is a symbol, or a pair of symbols.

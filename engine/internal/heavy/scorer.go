@@ -32,10 +32,9 @@ func pairKey(a, b int32) uint64 { return uint64(a)<<32 | uint64(b) }
 // Scratch is the working memory of one goroutine, and holds its last Reading.
 type Scratch struct {
 	Reading
-	// alone holds the signals of each sentence by itself.
-	alone []Signals
-	// inside is the CRF's probability for each sentence within its paragraph.
-	inside []float64
+	text *Text
+	// notes has an entry for each sentence.
+	notes []note
 	// weighted indexes the passage weights; sentence i has those from bounds[i]
 	// to bounds[i+1].
 	weighted, bounds []int32
@@ -49,7 +48,15 @@ type Scratch struct {
 	positions []int
 }
 
-// Passage is a run of whole sentences, within a paragraph, that fits in a window.
+// note is what is known of one sentence.
+type note struct {
+	// words and chain are its signals by itself. chain is NaN until needed.
+	words, chain float64
+	// opens is the highest Words of a passage that starts with it.
+	opens float64
+}
+
+// Passage is a run of whole sentences that fits in a window.
 type Passage struct {
 	// First and End bound its sentences in the Reading.
 	First, End int
@@ -60,101 +67,96 @@ type Passage struct {
 type Signals struct {
 	// Words is the passage model's log odds.
 	Words float64
-	// Chain is the log odds that the CRF gives the likeliest sentence by itself.
+	// Chain is the probability that the CRF gives the likeliest sentence by itself.
 	Chain float64
-	// Delta is CASSANDRA's indicator, and Clustering its distance from what as
-	// many markers give when placed at random.
-	Delta, Clustering float64
+	// Rise is how far CASSANDRA's indicator lies above that of a window with no
+	// marker, and Clustering how far above what as many markers give when placed
+	// at random.
+	Rise, Clustering float64
 }
+
+// emptyDelta is CASSANDRA's indicator for a window with no marker.
+const emptyDelta = -0.755221
+
+// Delta returns CASSANDRA's indicator.
+func (s Signals) Delta() float64 { return emptyDelta + s.Rise }
 
 // maxClustering keeps one extreme signal from outvoting the others.
 const maxClustering = 3
 
 // LogOdds joins the signals.
 func (s Signals) LogOdds(j model.Join) float64 {
-	return j.Bias + j.Passage*s.Words + j.Chain*s.Chain + j.Delta*s.Delta + j.Clustering*s.Clustering
-}
-
-// Scale is what the summed weights of a passage of so many words are
-// multiplied by. The constant keeps a stray word from counting as a passage.
-func Scale(words int) float64 {
-	return 1 / math.Sqrt(float64(words)+20)
+	return j.Bias + j.Passage*s.Words + j.Chain*s.Chain + j.Delta*s.Rise + j.Clustering*s.Clustering
 }
 
 // maxSentences bounds the work on a list of single words, each of which would
 // otherwise start a hundred passages.
 const maxSentences = 12
 
+// takesIn reports whether the run of sentences from i up to j may take in j too.
+func (g *Reading) takesIn(m *model.Passage, i, j int) bool {
+	return j < min(i+maxSentences, len(g.Sentences)) && g.Sentences[j].End-g.Sentences[i].First <= cassandra.Window &&
+		// The items of a list are unrelated, and must not pool weak evidence.
+		(m.AcrossParagraphs || !g.Sentences[j].Opens)
+}
+
+// RunEnd returns the end of the longest passage that starts with sentence i.
+func (g *Reading) RunEnd(m *model.Passage, i int) int {
+	j := i + 1
+	for g.takesIn(m, i, j) {
+		j++
+	}
+	return j
+}
+
 // Passages reads the tokens first to end, which must be whole sentences, and
-// visits every run of a paragraph's sentences that fits in a window. Since short
-// runs are scored as well as long ones, and no signal looks outside its run,
-// benign neighbours cannot dilute a passage.
-// The passage's Delta and Clustering are left for Cluster to fill.
+// visits every run of sentences that fits in a window. Since short runs are
+// scored as well as long ones, and no signal looks outside its run, benign
+// neighbours cannot dilute a passage.
+// Only Words is filled in. The other signals are left for Examine.
 func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Passage)) {
 	s.Read(&w.Reading, text, first, end)
 	s.lookUp(w)
-	weights, bias := s.model.Passage.Weights, float64(s.model.Passage.Bias)
-	w.alone = resize(w.alone, len(w.Sentences))
+	m := &s.model.Passage
+	w.text, w.notes = text, resize(w.notes, len(w.Sentences))
 
 	// Going backwards, each sentence of a passage has been scored alone already.
 	for i := len(w.Sentences) - 1; i >= 0; i-- {
 		w.stamp++
-		w.alone[i].Chain = s.chainAlone(w, i)
-		sum, chain := 0.0, math.Inf(-1)
-		for j := i; j < min(i+maxSentences, len(w.Sentences)); j++ {
+		var sum float32
+		for j := i; j == i || w.takesIn(m, i, j); j++ {
 			words := w.Sentences[j].End - w.Sentences[i].First
-			// The items of a list are unrelated, and must not pool weak evidence.
-			if j > i && (words > cassandra.Window || w.Sentences[j].Opens) {
-				break
-			}
 			for _, index := range w.weighted[w.bounds[j]:w.bounds[j+1]] {
 				if w.seen[index] != w.stamp {
 					w.seen[index] = w.stamp
-					sum += float64(weights[index])
+					sum += m.Weights[index]
 				}
 			}
-			chain = max(chain, w.alone[j].Chain)
-			p := Passage{First: i, End: j + 1, Signals: Signals{Words: bias + sum*Scale(words), Chain: chain}}
+			p := Passage{First: i, End: j + 1, Signals: Signals{Words: float64(m.Bias) + float64(sum)*m.Scale(words)}}
 			if j == i {
-				w.alone[i] = p.Signals
+				w.notes[i] = note{p.Words, math.NaN(), p.Words}
 			}
+			w.notes[i].opens = max(w.notes[i].opens, p.Words)
 			visit(p)
 		}
 	}
 }
 
-// chainAlone returns the CRF's log odds for sentence i with no context, kept
-// within bounds since a CRF is often surer than it should be.
-func (s *Scorer) chainAlone(w *Scratch, i int) float64 {
-	alone := w.Reading
-	alone.Sentences = w.Sentences[i : i+1]
-	s.chainer.Sequence(&w.sequence, &alone, 0, 1)
-	inside := meanInside(w.lattice.Marginals(&s.model.Chain.CRF, w.sequence))
-	return math.Log((inside + 0.01) / (1.01 - inside))
-}
-
-// chainParagraphs fills w.inside.
-func (s *Scorer) chainParagraphs(w *Scratch) {
-	w.inside = resize(w.inside, len(w.Sentences))
-	for first := 0; first < len(w.Sentences); {
-		end := w.ParagraphEnd(first)
-		s.chainer.Sequence(&w.sequence, &w.Reading, first, end)
-		marginals := w.lattice.Marginals(&s.model.Chain.CRF, w.sequence)
-		for i := first; i < end; i++ {
-			size := 2 * (w.Sentences[i].End - w.Sentences[i].First)
-			w.inside[i], marginals = meanInside(marginals[:size]), marginals[size:]
+// Examine adds the signals of the CRF and CASSANDRA to a passage of the last
+// Reading, if its words are strong enough to be worth it.
+func (s *Scorer) Examine(w *Scratch, p *Passage) {
+	if p.Words < s.model.Join.From {
+		return
+	}
+	for i := p.First; i < p.End; i++ {
+		if math.IsNaN(w.notes[i].chain) {
+			alone := w.Reading
+			alone.Sentences = w.Sentences[i : i+1]
+			w.notes[i].chain = meanInside(s.marginals(w, &alone, 0, 1))
 		}
-		first = end
+		p.Chain = max(p.Chain, w.notes[i].chain)
 	}
-}
-
-// meanInside averages the second of each word's two marginals.
-func meanInside(marginals []float64) float64 {
-	var sum float64
-	for i := 1; i < len(marginals); i += 2 {
-		sum += marginals[i]
-	}
-	return 2 * sum / float64(len(marginals))
+	w.cluster(p)
 }
 
 // lookUp finds the weights of each sentence's features.
@@ -178,8 +180,8 @@ func (s *Scorer) lookUp(w *Scratch) {
 	}
 }
 
-// Cluster adds CASSANDRA's signals to a passage of the last Reading.
-func (w *Scratch) Cluster(p *Passage) {
+// cluster adds CASSANDRA's signals to a passage.
+func (w *Scratch) cluster(p *Passage) {
 	salient := w.Salient[w.Sentences[p.First].First:w.Sentences[p.End-1].End]
 	// CASSANDRA's sums are thin at the edges of a window, so centre the passage.
 	salient = salient[:min(len(salient), cassandra.Window)]
@@ -191,5 +193,5 @@ func (w *Scratch) Cluster(p *Passage) {
 		}
 	}
 	delta, z := cassandra.Clustering(w.positions)
-	p.Delta, p.Clustering = delta, max(-maxClustering, min(z, maxClustering))
+	p.Rise, p.Clustering = delta-emptyDelta, max(0, min(z, maxClustering))
 }

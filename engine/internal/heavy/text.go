@@ -81,13 +81,19 @@ func (t *Text) tag(first, end int) []tagger.Tag {
 	}
 	if !t.tagged[first] {
 		t.tagged[first] = true
-		t.words = t.words[:0]
-		for _, tok := range t.Tokens[first:end] {
-			t.words = append(t.words, t.spell(tok))
-		}
-		t.tagger.Tag(t.words, t.tags[first:end])
+		t.words = t.tagTokens(t.words[:0], t.Tokens[first:end], t.tags[first:end])
 	}
 	return t.tags[first:end]
+}
+
+// tagTokens fills tags. It spells the tokens out into words, which it returns.
+func (t *Text) tagTokens(words []string, tokens []token.Token, tags []tagger.Tag) []string {
+	words = slices.Grow(words, len(tokens))
+	for _, tok := range tokens {
+		words = append(words, t.spell(tok))
+	}
+	t.tagger.Tag(words, tags)
+	return words
 }
 
 // spell returns a token as the tagger knows it. A quotation mark opens if it

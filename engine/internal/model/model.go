@@ -3,6 +3,7 @@ package model
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,12 +23,16 @@ type Model struct {
 	Data    []Source `json:"data"`
 	Options Options  `json:"options"`
 
-	Markers    []Marker       `json:"markers"`
-	Curve      salience.Curve `json:"curve"`
-	Vocabulary Vocabulary     `json:"vocabulary"`
-	Passage    Passage        `json:"passage"`
-	Chain      Chain          `json:"chain"`
-	Join       Join           `json:"join"`
+	Markers []Marker       `json:"markers"`
+	Curve   salience.Curve `json:"curve"`
+	// Fade is the share of its weight that a marker loses with each word between
+	// it and the end of the window.
+	Fade       float64    `json:"fade,omitempty"`
+	Vocabulary Vocabulary `json:"vocabulary"`
+	Passage    Passage    `json:"passage"`
+	Chain      Chain      `json:"chain"`
+	Join       Join       `json:"join"`
+	Place      Place      `json:"place"`
 }
 
 // Thresholds are those that the model was calibrated for.
@@ -50,8 +55,10 @@ type Source struct {
 
 // Options are the choices that training was given.
 type Options struct {
-	MinDocuments int     `json:"min_documents"`
-	FalseAlarms  float64 `json:"false_alarms"`
+	MinDocuments int      `json:"min_documents"`
+	FalseAlarms  float64  `json:"false_alarms"`
+	Recall       float64  `json:"recall,omitempty"`
+	Without      []string `json:"without,omitempty"`
 }
 
 // Marker is a lemma or phrase that the light stage looks for.
@@ -95,10 +102,21 @@ func (v *Vocabulary) Symbols() int { return len(v.Lemmas) + len(v.Cues) }
 // Passage is a logistic regression on the symbols, and pairs of symbols, in a
 // run of sentences.
 type Passage struct {
+	// Padding is added to the length of a run, so that a stray word does not
+	// count as a passage.
+	Padding uint8 `json:"padding"`
+	// AcrossParagraphs lets a run go on past the end of a paragraph.
+	AcrossParagraphs bool `json:"across_paragraphs,omitempty"`
+
 	Bias  float32    `json:"bias"`
 	Pairs [][2]int32 `json:"pairs"`
 	// Weights holds one for each symbol, then one for each pair.
 	Weights []float32 `json:"weights"`
+}
+
+// Scale is what the summed weights of a run of so many words are multiplied by.
+func (p *Passage) Scale(words int) float64 {
+	return 1 / math.Sqrt(float64(words+int(p.Padding)))
 }
 
 // Chain is the CRF that says where in a text the category lies.
@@ -112,11 +130,28 @@ type Chain struct {
 
 // Join turns the heavy stage's signals into calibrated log odds.
 type Join struct {
+	// From is the passage model's log odds below which a run is too weak to be
+	// worth tagging, and so has no other signal.
+	From       float64 `json:"from"`
 	Bias       float64 `json:"bias"`
 	Passage    float64 `json:"passage"`
 	Chain      float64 `json:"chain"`
 	Delta      float64 `json:"delta"`
 	Clustering float64 `json:"clustering"`
+	// Support weighs how far the words of a document's second and third strongest
+	// sentences lie above SupportFrom.
+	Support     float64 `json:"support"`
+	SupportFrom float64 `json:"support_from"`
+}
+
+// Place turns the clues to a sentence into log odds that it should be marked.
+type Place struct {
+	Bias   float64 `json:"bias"`
+	Own    float64 `json:"own"`
+	Lead   float64 `json:"lead"`
+	Nearby float64 `json:"nearby"`
+	Inside float64 `json:"inside"`
+	Length float64 `json:"length"`
 }
 
 // HasHeavyStage is false for a model that is only a list of markers. Its
@@ -132,7 +167,7 @@ func (m *Model) check() error {
 	switch {
 	case !slices.IsSorted([]float64{0, t.EscalateAt, t.CertainAt, 1}) || !slices.IsSorted([]float64{0, t.UnsureAt, t.FlagAt, 1}):
 		return errors.New("its thresholds are out of order")
-	case m.Curve.Half <= 0 || m.Curve.Slope <= 0 || slices.ContainsFunc(m.Markers, func(k Marker) bool { return k.Weight < 0 }):
+	case m.Curve.Half <= 0 || m.Curve.Slope <= 0 || m.Fade < 0 || m.Fade >= 1 || slices.ContainsFunc(m.Markers, func(k Marker) bool { return k.Weight < 0 }):
 		return errors.New("its light score does not rise with its markers")
 	case !m.HasHeavyStage() && len(v.Cues)+len(v.Salient)+len(m.Passage.Pairs) == 0:
 		return nil
@@ -148,21 +183,25 @@ func (m *Model) check() error {
 	return nil
 }
 
-// AppendTerms appends every form of every marker, with its index as the ID.
+// AppendTerms appends every form of every marker, with its index as the ID, and
+// the neutral words.
 func (m *Model) AppendTerms(terms []lexicon.Term, group int32) []lexicon.Term {
 	for id, marker := range m.Markers {
 		for _, form := range marker.Forms {
 			terms = append(terms, lexicon.Term{Words: strings.Fields(form), Group: group, ID: int32(id)})
 		}
 	}
+	for _, form := range m.Vocabulary.Neutral {
+		terms = append(terms, lexicon.Term{Words: []string{form}, Group: group, ID: salience.Neutral})
+	}
 	return terms
 }
 
-// MarkerWeights returns the weight of each marker, by its index.
-func (m *Model) MarkerWeights() []float32 {
+// Gauge returns what weighs a window of the model's markers.
+func (m *Model) Gauge() *salience.Gauge {
 	weights := make([]float32, len(m.Markers))
 	for i, marker := range m.Markers {
 		weights[i] = marker.Weight
 	}
-	return weights
+	return salience.NewGauge(weights, m.Fade)
 }

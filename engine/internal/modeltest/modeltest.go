@@ -21,8 +21,9 @@ func Birds() *model.Model {
 			Salient: []int32{0, 1, 2, 3},
 			Neutral: []string{"chick", "chicks"},
 		},
-		Passage: model.Passage{Bias: -3, Weights: []float32{0, 0, 0, 0, 40, 21, -40}},
-		Join:    model.Join{Passage: 1},
+		Passage: model.Passage{Padding: 20, Bias: -3, Weights: []float32{0, 0, 0, 0, 40, 21, -40}},
+		Join:    model.Join{From: -3, Passage: 1},
+		Place:   model.Place{Inside: 1},
 	}
 	for _, bird := range []string{"heron", "plover", "curlew", "egret"} {
 		m.Markers = append(m.Markers, model.Marker{Name: bird, Forms: []string{bird, bird + "s"}, Salience: 1, Weight: 1})

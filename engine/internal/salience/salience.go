@@ -47,37 +47,87 @@ func (c Curve) Evidence(score float64) float64 {
 	return c.Half * math.Pow(odds(score), 1/c.Slope)
 }
 
+// Gauge holds the weights of a list of markers.
+type Gauge struct {
+	weights []float32
+	// left is the share of its weight that a marker keeps so many words later.
+	left [Window]float64
+}
+
+// NewGauge returns a gauge for markers that lose a share of their weight, fade,
+// with each word. Markers that stand together then count for more than as many
+// strewn over a window.
+func NewGauge(weights []float32, fade float64) *Gauge {
+	g := &Gauge{weights: weights}
+	for words := range g.left {
+		g.left[words] = math.Pow(1-fade, float64(words))
+	}
+	return g
+}
+
 // Slider moves a window along marker hits. The zero value is ready, and keeps
 // its memory from one text to the next.
 type Slider struct {
-	counts []int32
+	// latest is, for each marker in the window, one more than the index of its last hit.
+	latest []int32
+}
+
+// Neutral is the ID of a hit on a word that must not set markers apart.
+const Neutral = -1
+
+// closeUp takes out the neutral hits, and counts the words without them.
+func closeUp(hits []lexicon.Hit) []lexicon.Hit {
+	kept := 0
+	for i, hit := range hits {
+		if hit.ID != Neutral {
+			hit.Word -= int32(i - kept)
+			hits[kept] = hit
+			kept++
+		}
+	}
+	return hits[:kept]
 }
 
 // Slide calls visit for the window that ends at each hit, with the hits inside
 // it and their evidence. No other window holds more than one of these does.
 // Each marker counts once, so that one word repeated is not a case by itself.
-// A hit's ID indexes weights.
-func (s *Slider) Slide(hits []lexicon.Hit, weights []float32, visit func(window []lexicon.Hit, evidence float64)) {
-	if len(s.counts) < len(weights) {
-		s.counts = make([]int32, len(weights))
+// A hit's ID indexes the gauge's weights, or is Neutral. Such hits are dropped,
+// in place.
+func (s *Slider) Slide(hits []lexicon.Hit, g *Gauge, visit func(window []lexicon.Hit, evidence float64)) {
+	if len(s.latest) < len(g.weights) {
+		s.latest = make([]int32, len(g.weights))
 	}
-	// Whole numbers leave no rounding error behind when a marker drops out.
-	const unit = 1 << 30
-	var sum int64
+	hits = closeUp(hits)
+	var sum float64
 	first := 0
 	for last, hit := range hits {
-		if s.counts[hit.ID]++; s.counts[hit.ID] == 1 {
-			sum += int64(weights[hit.ID] * unit)
-		}
 		for ; hits[first].Word <= hit.Word-Window; first++ {
-			id := hits[first].ID
-			if s.counts[id]--; s.counts[id] == 0 {
-				sum -= int64(weights[id] * unit)
+			if old := hits[first]; int(s.latest[old.ID]) == first+1 {
+				sum -= g.faded(old, hits[last-1])
+				s.latest[old.ID] = 0
 			}
 		}
-		visit(hits[first:last+1], float64(sum)/unit)
+		if first == last {
+			sum = 0
+		} else {
+			sum *= g.left[hit.Word-hits[last-1].Word]
+		}
+		if earlier := s.latest[hit.ID]; earlier > 0 {
+			sum -= g.faded(hits[earlier-1], hit)
+		}
+		s.latest[hit.ID] = int32(last + 1)
+		sum += float64(g.weights[hit.ID])
+		// Rounding hides the trace that markers leave when they drop out.
+		visit(hits[first:last+1], math.RoundToEven(sum*unit)/unit)
 	}
 	for _, hit := range hits[first:] {
-		s.counts[hit.ID] = 0
+		s.latest[hit.ID] = 0
 	}
+}
+
+const unit = 1 << 20
+
+// faded returns what is left of a hit's weight at a later hit of its window.
+func (g *Gauge) faded(hit, at lexicon.Hit) float64 {
+	return float64(g.weights[hit.ID]) * g.left[at.Word-hit.Word]
 }

@@ -48,17 +48,19 @@ func TestThrough(t *testing.T) {
 
 func TestStrongestWindow(t *testing.T) {
 	for _, test := range []struct {
-		name string
-		hits []lexicon.Hit
-		want float64
+		name       string
+		hits       []lexicon.Hit
+		fade, want float64
 	}{
-		{"first and last word", []lexicon.Hit{{ID: 0, Word: 50}, {ID: 1, Word: 149}}, 3},
-		{"one word too far", []lexicon.Hit{{ID: 0, Word: 50}, {ID: 1, Word: 150}}, 2},
-		{"repeats count once", []lexicon.Hit{{ID: 0, Word: 1}, {ID: 0, Word: 2}, {ID: 0, Word: 3}}, 1},
-		{"a repeat outlives the first", []lexicon.Hit{{ID: 0, Word: 0}, {ID: 0, Word: 60}, {ID: 1, Word: 120}}, 3},
+		{"first and last word", []lexicon.Hit{{ID: 0, Word: 50}, {ID: 1, Word: 149}}, 0, 3},
+		{"one word too far", []lexicon.Hit{{ID: 0, Word: 50}, {ID: 1, Word: 150}}, 0, 2},
+		{"repeats count once", []lexicon.Hit{{ID: 0, Word: 1}, {ID: 0, Word: 2}, {ID: 0, Word: 3}}, 0, 1},
+		{"a repeat outlives the first", []lexicon.Hit{{ID: 0, Word: 0}, {ID: 0, Word: 60}, {ID: 1, Word: 120}}, 0, 3},
+		{"neutral words take no room", []lexicon.Hit{{ID: 0, Word: 0}, {ID: Neutral, Word: 1}, {ID: 1, Word: 2}}, 0.5, 2.5},
+		{"the earlier one fades", []lexicon.Hit{{ID: 0, Word: 0}, {ID: 1, Word: 2}}, 0.5, 2.25},
 	} {
 		var got float64
-		new(Slider).Slide(test.hits, []float32{1, 2}, func(_ []lexicon.Hit, evidence float64) { got = max(got, evidence) })
+		new(Slider).Slide(test.hits, NewGauge([]float32{1, 2}, test.fade), func(_ []lexicon.Hit, evidence float64) { got = max(got, evidence) })
 		if got != test.want {
 			t.Errorf("%s: got %v, want %v", test.name, got, test.want)
 		}
@@ -66,16 +68,16 @@ func TestStrongestWindow(t *testing.T) {
 }
 
 // bruteForce weighs the window that ends at a word.
-func bruteForce(hits []lexicon.Hit, weights []float32, end int32) (window []lexicon.Hit, evidence float64) {
-	seen := map[int32]bool{}
+func bruteForce(hits []lexicon.Hit, weights []float32, fade float64, end int32) (window []lexicon.Hit, evidence float64) {
+	left := make([]float64, len(weights))
 	for _, hit := range hits {
 		if end-Window < hit.Word && hit.Word <= end {
 			window = append(window, hit)
-			if !seen[hit.ID] {
-				evidence += float64(weights[hit.ID])
-			}
-			seen[hit.ID] = true
+			left[hit.ID] = float64(weights[hit.ID]) * math.Pow(1-fade, float64(end-hit.Word))
 		}
+	}
+	for _, weight := range left {
+		evidence += weight
 	}
 	return window, evidence
 }
@@ -95,17 +97,18 @@ func TestSlideAgainstBruteForce(t *testing.T) {
 			word += random.Int32N(gap)
 			hits[i] = lexicon.Hit{ID: random.Int32N(int32(len(weights))), Word: word}
 		}
+		fade := 0.02 * float64(round%3)
 		var visits int
 		var got, want float64
-		slider.Slide(hits, weights, func(window []lexicon.Hit, evidence float64) {
-			wantWindow, wantEvidence := bruteForce(hits[:visits+1], weights, hits[visits].Word)
+		slider.Slide(hits, NewGauge(weights, fade), func(window []lexicon.Hit, evidence float64) {
+			wantWindow, wantEvidence := bruteForce(hits[:visits+1], weights, fade, hits[visits].Word)
 			if !slices.Equal(window, wantWindow) || !near(evidence, wantEvidence) {
 				t.Fatalf("round %d: got %v in %v, want %v in %v", round, evidence, window, wantEvidence, wantWindow)
 			}
 			visits, got = visits+1, max(got, evidence)
 		})
 		for end := range word + Window {
-			_, evidence := bruteForce(hits, weights, end)
+			_, evidence := bruteForce(hits, weights, fade, end)
 			want = max(want, evidence)
 		}
 		if visits != len(hits) || !near(got, want) {

@@ -25,6 +25,7 @@ func Add(flags *pflag.FlagSet) *train.Options {
 	flags.StringArrayVar(&options.Benign, "benign", nil, "learn from the ordinary text in `CORPUS`, and limit false alarms on it (repeatable)")
 	flags.StringArrayVar(&options.Calibrate, "calibrate", nil, "limit false alarms on the ordinary text in `CORPUS`, but do not learn from it (repeatable)")
 	flags.Func("false-alarms", fmt.Sprintf("flag at most this `SHARE` of each corpus of ordinary text (default %v)", options.FalseAlarms), Share(&options.FalseAlarms))
+	flags.Func("recall", "flag this `SHARE` of the examples, as far as --false-alarms allows", Share(&options.Recall))
 	flags.IntVar(&options.MinDocuments, "min-documents", options.MinDocuments, "make a marker only of what `N` or more examples hold")
 	flags.StringVar(&options.Hints, "hints", "", "read cues and neutral words from the YAML `FILE`")
 	flags.StringVar(&options.Vectors, "vectors", "", "extend what is learned to similar words, with the GloVe text `FILE`")
