@@ -34,6 +34,8 @@ const (
 	maxFrequency = 3e-4
 	// minWeight drops the weak markers, whose hits would slow the light stage.
 	minWeight = 1.2
+	// minMarkers are kept however weak, since a small corpus gives small weights.
+	minMarkers = 300
 	// missWeight is above 1 since a gate that misses is worse than one that escalates.
 	missWeight = 3
 	// markerFade halves a marker's weight in 23 words.
@@ -44,10 +46,11 @@ const (
 func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples, sharing *sharing) error {
 	v := &m.Vocabulary
 	counts, saliences := e.documentCounts(isPositive), e.saliences()
+	isSalient := func(id int) bool { return counts[id] >= t.MinDocuments && saliences[id] >= minSalience }
 	chosen := make([]bool, len(e.features))
 	ordinary := e.frequencies(func(p passage) bool { return p.from.role == benignRole })
 	for id, f := range e.features {
-		salient, cue := counts[id] >= t.MinDocuments && saliences[id] >= minSalience, int(f.First)-len(v.Lemmas)
+		salient, cue := isSalient(id), int(f.First)-len(v.Lemmas)
 		switch {
 		case t.isMask(f.First) || t.isMask(f.Second):
 		case f.Second != heavy.Alone:
@@ -66,7 +69,7 @@ func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples, s
 		return err
 	}
 	for id, f := range e.features {
-		if chosen[id] && weights[id] >= minWeight {
+		if chosen[id] && (weights[id] >= minWeight || isSalient(id)) {
 			marker := t.inflectMarker(e.reader, f)
 			marker.Salience, marker.Weight = round(saliences[id]), round(weights[id])
 			if len(marker.Forms) > 0 {
@@ -78,6 +81,9 @@ func (t *trainer) fitMarkers(ctx context.Context, m *model.Model, e *examples, s
 		return fmt.Errorf("no word sets the %q documents apart in %d or more of them; give more examples, or check the labels", t.Category, t.MinDocuments)
 	}
 	slices.SortStableFunc(m.Markers, func(a, b model.Marker) int { return cmp.Compare(b.Weight, a.Weight) })
+	if weak := slices.IndexFunc(m.Markers, func(k model.Marker) bool { return k.Weight < minWeight }); weak >= 0 {
+		m.Markers = m.Markers[:min(len(m.Markers), max(weak, minMarkers))]
+	}
 	return nil
 }
 
