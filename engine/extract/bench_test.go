@@ -61,6 +61,7 @@ func BenchmarkAwkward(b *testing.B) {
 		"uuencode":   repeat("\n", "begin 644 a\n"),
 		"calendar":   repeat("Content-Type: text/calendar\n\n", "A;FMTTYPE=text/html:b\n"),
 		"json":       repeat("Content-Type: application/json\n\n", `"\u`),
+		"json-html":  repeat("Content-Type: application/json\n\n", `"a<b>c",`),
 		"open-tags":  repeat(html, "<b>"),
 		"noscript":   repeat(html, "<noscript>"),
 		"noscripts":  repeat(html, "<noscript>a</noscript>"),

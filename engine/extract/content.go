@@ -141,9 +141,9 @@ func (r *reader) textual(s *slot, c content) {
 		case formatXML:
 			out, alternative = r.markup(s, text, xmlDialect(text))
 		case formatJSON:
-			out = jsonText(text)
+			out, alternative = r.jsonText(s, text)
 		case formatEvents:
-			out, alternative = eventText(text)
+			out, alternative = r.eventText(s, text)
 		case formatCalendar:
 			// Folds fall inside characters, so they go before decoding.
 			out = r.calendar(s, decode(unfoldCalendar(c.data)))

@@ -219,7 +219,7 @@ func TestDocumentsOnTheWeb(t *testing.T) {
 	docx := docxOf("<w:t>" + phrase + "</w:t>")
 	header := pageHeader("application/octet-stream", "gzip")
 	header.Set("Content-Disposition", `attachment; filename="a.docx"`)
-	expect(t, Page(t.Context(), header, []byte(gzipOf(docx)), DefaultLimits()), "a.docx="+phrase)
+	expect(t, Page(t.Context(), header, []byte(gzipOf(docx)), DefaultLimits()), "a.docx="+phrase, "filenames=a.docx")
 	form := formData("name=f; filename=plans.zip\r\n\r\n" + zipOf("brief.docx", docx))
 	expect(t, Upload(t.Context(), pageHeader(multipartType, ""), []byte(form), DefaultLimits()),
 		"plans.zip/brief.docx="+phrase, "plans.zip/filenames~", "filenames~plans.zip")

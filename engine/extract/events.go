@@ -6,19 +6,19 @@ import (
 )
 
 // eventText returns the data of each server-sent event as a paragraph, or its
-// strings if it is JSON. The alternative joins text that came in fragments.
-func eventText(text []byte) (out, alternative string) {
+// strings if it is JSON. The alternative is as for jsonText.
+func (r *reader) eventText(s *slot, text []byte) (out, alternative string) {
 	var (
-		events paragraphs
+		events = values{r: r, slot: s}
 		joined fragments
 		data   []byte
 	)
 	dispatch := func() {
 		if start := bytes.TrimSpace(data); len(start) > 0 && bytes.IndexByte([]byte(`{["`), start[0]) >= 0 {
-			events.addJSON(start)
+			events.addJSON(start, 0)
 			joined.addJSON(start)
 		} else {
-			events.add(data)
+			events.add(bytes.TrimSpace(data))
 			joined.add(nil, bytes.TrimSuffix(data, []byte("\n")))
 		}
 		data = data[:0]
@@ -35,10 +35,10 @@ func eventText(text []byte) (out, alternative string) {
 		}
 	}
 	dispatch()
-	return plainText(events), joined.String()
+	return events.readings(joined)
 }
 
-// fragments joins the values that one key has in a series of events. Language
+// fragments joins the values that one key has in a series of events or lines. Language
 // models send a word, or part of one, in each.
 type fragments []fragment
 
@@ -77,12 +77,10 @@ func (f *fragments) add(key, value []byte) {
 	g.spaced = g.spaced || value[0] == ' ' || value[len(value)-1] == ' '
 }
 
-func (f fragments) String() string {
-	var out paragraphs
+func (f fragments) addTo(out *paragraphs) {
 	for _, g := range f {
 		if g.spaced && g.count > 1 {
 			out.add(g.text)
 		}
 	}
-	return plainText(out)
 }

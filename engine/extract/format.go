@@ -75,9 +75,8 @@ func formatOfName(name string) format {
 var (
 	htmlStart = regexp.MustCompile(`(?i)^<(!doctype\s+html|!--|(html|head|body|meta|title|script|style|link|iframe|` +
 		`h[1-6]|div|span|center|font|table|ul|ol|img|br|a|b|p)[\s>/])`)
-	xmlStart  = regexp.MustCompile(`^<(\?xml|(svg|rss|feed)[\s>])`)
-	jsonStart = regexp.MustCompile(`^\x1e?(\{\s*"|\[\s*([\[{"\d-]|true|false|null))`)
-	xmlRoot   = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
+	xmlStart = regexp.MustCompile(`^<(\?xml|(svg|rss|feed)[\s>])`)
+	xmlRoot  = regexp.MustCompile(`<([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)`)
 )
 
 // sniffFormat goes by how data starts, and returns 0 for anything plain.
@@ -89,9 +88,8 @@ func sniffFormat(data []byte) format {
 		return formatHTML
 	case xmlStart.Match(start):
 		return formatXML
-	case jsonStart.Match(start) && bytes.IndexByte(data, '\\') >= 0:
-		// Only an escape can hide a word. In a log that starts alike, it is none.
-		return formatPlain | formatJSON
+	case isEscapedJSON(data):
+		return formatPlain | formatJSON // In a log that starts alike, a backslash is no escape.
 	case bytes.HasPrefix(start, []byte("BEGIN:VCALENDAR")), bytes.HasPrefix(start, []byte("BEGIN:VCARD")):
 		return formatCalendar
 	case isMessage(data):

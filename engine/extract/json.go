@@ -4,22 +4,31 @@ import (
 	"bytes"
 	"encoding/hex"
 	"iter"
+	"regexp"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// jsonText returns each string as a paragraph. It checks no syntax, since a
-// browser shows broken JSON too, and keeps any words between the strings.
-func jsonText(text []byte) string {
-	out := make(paragraphs, 0, len(text))
-	out.addJSON(text)
-	return intoText(out)
+var jsonStart = regexp.MustCompile(`^\x1e?(\{\s*"|\[\s*([\[{"\d-]|true|false|null))`)
+
+// isEscapedJSON reports whether data starts like JSON and has an escape, which
+// alone can hide a word.
+func isEscapedJSON(data []byte) bool {
+	data = bytes.TrimSpace(data)
+	return len(data) > 0 && (data[0] == '{' || data[0] == '[' || data[0] == '\x1e') &&
+		jsonStart.Match(data[:min(len(data), 64)]) && bytes.IndexByte(data, '\\') >= 0
 }
 
-func (p *paragraphs) addJSON(text []byte) {
-	for value := range jsonValues(text) {
-		p.add(value)
+// jsonText returns each string as a paragraph. The alternative has those that
+// are HTML as they are shown, and joins text that came a fragment to a line.
+func (r *reader) jsonText(s *slot, text []byte) (out, alternative string) {
+	v := values{r: r, slot: s, source: make(paragraphs, 0, len(text))}
+	v.addJSON(text, 0)
+	var joined fragments
+	if bytes.Contains(text, []byte("}\n{")) || bytes.Contains(text, []byte("}\r\n{")) {
+		joined.addJSON(text)
 	}
+	return v.readings(joined)
 }
 
 // jsonValues yields keys, values and any words between them. Each is valid only

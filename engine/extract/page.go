@@ -26,13 +26,18 @@ func Page(ctx context.Context, header http.Header, body []byte, limits Limits) e
 				c.charset = label
 			}
 		}
-		if name := (&mail{reader: r}).fileName(dispositionOf(header)); name != "" {
+		names := &mail{reader: r}
+		defer names.flush(fileNames, s.slot("filenames"))
+		if name := names.fileName(dispositionOf(header)); name != "" {
 			s, c.attached = s.slot(partName(name, "")), true
 			c.formats |= formatOfName(name)
 		}
 		c.shown = c.formats&^formatPlain != 0
 		c.data = r.decompress(s, header.Values("Content-Encoding"), body)
-		c.sniff = c.formats == 0
+		// Scripts fetch JSON under whatever type their server gives by default.
+		if c.sniff = c.formats == 0; c.formats&(formatPlain|formatHTML) != 0 && isEscapedJSON(c.data) {
+			c.formats |= formatJSON
+		}
 		r.content(s, c)
 	})
 }

@@ -11,7 +11,6 @@ import (
 
 	"filterd/engine"
 	"filterd/engine/extract/internal/charset"
-	"filterd/engine/extract/internal/markup"
 	"filterd/engine/extract/internal/mimepart"
 )
 
@@ -23,10 +22,10 @@ func Upload(ctx context.Context, header http.Header, body []byte, limits Limits)
 			return
 		}
 		body = r.decompress(s, header.Values("Content-Encoding"), body)
-		f := form{mail: &mail{reader: r}, slot: s}
+		f := form{mail: &mail{reader: r}, slot: s, values: values{r: r, slot: s}}
 		f.read(mimepart.ParseValue([]byte(header.Get("Content-Type"))), f.fileName(dispositionOf(header)), body)
-		for _, text := range []paragraphs{f.values, f.rendered} {
-			out := plainText(text)
+		source, rendered := f.values.readings(nil)
+		for _, out := range []string{source, rendered} {
 			r.add(s, out)
 			r.embedded(s, out)
 		}
@@ -46,9 +45,8 @@ func dispositionOf(header http.Header) (f contentFields) {
 // its other values are gathered into one part.
 type form struct {
 	*mail
-	slot     *slot
-	values   paragraphs
-	rendered paragraphs // those that are HTML, as webmail shows them
+	slot   *slot
+	values values
 }
 
 var formStart = regexp.MustCompile(`^[\w.%\[\]-]+=\S*$`)
@@ -132,10 +130,7 @@ func namesFile(header mimepart.Header) bool {
 	})
 }
 
-var (
-	htmlInside = regexp.MustCompile(`</?[A-Za-z][^<>]*>|&#?\w+;`)
-	base64Only = regexp.MustCompile(`^[\w+/\r\n-]{24,}=*$`)
-)
+var base64Only = regexp.MustCompile(`^[\w+/\r\n-]{24,}=*$`)
 
 // value reads one value. Web applications wrap what is typed in JSON, HTML and
 // base64, and often in more than one of them.
@@ -152,17 +147,11 @@ func (f *form) value(text []byte, depth int) {
 	case base64Only.Match(start) && f.base64(text):
 	default:
 		f.values.add(text)
-		if bytes.ContainsAny(text, "<&") && htmlInside.Match(text) {
-			shown, alternative := f.markup(f.slot, text, markup.HTML)
-			f.rendered.add([]byte(shown))
-			f.rendered.add([]byte(alternative))
-		}
 	}
 }
 
 func (f *form) json(text []byte, depth int) {
-	const maxDepth = 8
-	if depth > maxDepth {
+	if depth > maxJSONDepth {
 		f.fail(f.slot, reasonTooDeep)
 		return
 	}
