@@ -75,7 +75,8 @@ func (r *reader) byKind(s *slot, c content) {
 		r.fail(s, reasonEncrypted)
 	case kindUnknown:
 		if r.nameless && s.prefix == "" {
-			r.fail(s, ReasonBinaryData)
+			r.fail(s, ReasonBinaryData) // which the default rules let pass
+			r.add(s, textRuns(c.data))
 		} else {
 			r.fail(s, reasonUnsupportedFormat)
 		}

@@ -31,6 +31,7 @@ func (r *reader) document(s *slot, k kind, c content) {
 		case kindTar:
 			return archive.Tar(out, c.data)
 		case kindCompressed:
+			out.Name(gzipName(c.data))
 			return r.compressed(s, c)
 		case kindFlatOffice:
 			office.ReadFlat(out, c.data)
@@ -62,6 +63,9 @@ func readZip(s sink.Sink, data []byte) error {
 	if err != nil {
 		return err
 	}
+	if archive.StartsUnlisted(data, z) {
+		s.Fail(sink.ErrCorrupt)
+	}
 	if office.Is(z.File) {
 		return office.Read(s, z.File)
 	}
@@ -72,6 +76,7 @@ func readZip(s sink.Sink, data []byte) error {
 // readStorage reads a compound file, or an object that is embedded in one.
 func readStorage(s sink.Sink, root *compound.Entry) error {
 	compound.ReadProperties(s, root)
+	defer compound.ReadSummary(s, root)
 	switch {
 	case root.Has("EncryptedPackage"), root.Has("\x06DataSpaces"):
 		return sink.ErrEncrypted
@@ -147,6 +152,15 @@ func (r *reader) compressed(s *slot, c content) error {
 	formats := c.formats | formatOfName(strings.TrimSuffix(s.base, path.Ext(s.base)))
 	r.unwrapped(s, content{data: data, charset: c.charset, formats: formats, sniff: true, attached: true})
 	return err
+}
+
+// gzipName returns the name that archivers show for what a gzip file holds, if any.
+func gzipName(data []byte) string {
+	z, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return ""
+	}
+	return z.Name
 }
 
 // signed reads what a signature wraps: a MIME entity, or any file.

@@ -95,6 +95,9 @@ func documentCases(t testing.TB) []documentCase {
 		c("zip from a Mac", zipOf("__MACOSX/._a.txt", padded("\x00\x05\x16\x07", 32)+"x", ".DS_Store", padded("\x00\x00\x00\x01Bud1", 32)+"x"), "body/filenames~._a"),
 		c("empty zip", zipOf()),
 		c("zip after a picture", png+zipOf("a", phrase), "body/a="+phrase, "body/filenames=a"),
+		c("zip inside a picture", png+zipOf("a", phrase)+"\nIEND", "body/a="+phrase, "body/filenames=a"),
+		c("zip inside another format", strings.Repeat("\x07\x93\x01", 20)+zipOf("a", phrase)+"end", "body!unsupported-format"),
+		c("two zips joined", zipOf("a", phrase)+zipOf("b", "x"), "body/b=x", "body/filenames=b", "body!corrupt"),
 		c("locked entry", rawZip(zip.FileHeader{Flags: 1, UncompressedSize64: 1}, "x"), "body/b="+phrase, "body/filenames~", "body/a!encrypted"),
 		c("unknown method", rawZip(zip.FileHeader{Method: 77, UncompressedSize64: 1}, "x"), "body/b="+phrase, "body/filenames~", "body/a!unsupported-format"),
 		c("entry of 1.5 GB", rawZip(zip.FileHeader{UncompressedSize64: 3 << 29}, "x"), "body/b="+phrase, "body/filenames~", "body/a!too-large"),
@@ -102,6 +105,7 @@ func documentCases(t testing.TB) []documentCase {
 		c("zip cut short", zipOf("a", phrase)[:60], "body!corrupt"),
 		c("tar.gz", gzipOf(tarOf("./d/a", phrase, "b", docxOf(run("otter")))), "body/d/a="+phrase, "body/b=otter", "body/filenames~"),
 		c("tar cut short", tarOf("a", phrase)[:517], "body/a=amber", "body/filenames=a", "body/a!corrupt", "body!corrupt"),
+		c("name in a gzip", "\x1f\x8b\x08\x08\x00\x00\x00\x00\x00\x03otter.txt\x00"+gzipOf(phrase)[10:], body, "body/filenames=otter.txt"),
 		c("gzip with padding", gzipOf(phrase)+strings.Repeat("\x00", 20), body),
 		c("gzip cut short", strings.TrimSuffix(gzipOf(phrase), u32(len(phrase))), body, "body!corrupt"),
 		c("gzip many times", gzipOf(gzipOf(gzipOf(gzipOf(gzipOf(gzipOf(gzipOf(gzipOf(gzipOf(phrase))))))))), "body!too-deep"),
@@ -135,6 +139,9 @@ func documentCases(t testing.TB) []documentCase {
 		c("locked xls", compoundOf("Workbook", workbook+record(0x2f, "")), "body!encrypted"),
 		c("string across records", compoundOf("Workbook", workbook+record(0xfc, u32(2)+u32(2)+u16(5)+"\x00ot")+record(0x3c, "\x01"+utf16LE("ter")+u16(1)+"\x00x")),
 			"body=otter\n\nx"),
+		c("title and computed number", compoundOf("Workbook", workbook+record(6, fixed[:6]+u32(0)+u32(0x40450000))+record(6, fixed[:12]+u16(0xffff)),
+			"\x05SummaryInformation", fixed[:24]+u32(1)+fixed[:16]+u32(48)+u32(0)+u32(2)+u32(1)+u32(24)+u32(2)+u32(32)+u32(2)+u32(1251)+u32(0x1e)+sized("\xe4\xe0\x00")),
+			"body=42", "body.2=да"),
 		c("locked ppt", compoundOf("PowerPoint Document", "x", "Current User", u32(0)+u32(0)+u32(0)+u32(0xf3d1c4df)), "body!encrypted"),
 		c("other compound file", compoundOf("Drawing", "x"), "body!unsupported-format"),
 
@@ -328,7 +335,7 @@ func FuzzEntry(f *testing.F) {
 		}
 		fuzzFile(t, officeOf("word/document.xml", entry))
 		fuzzFile(t, zipOf("mimetype", "x", "META-INF/manifest.xml", entry))
-		fuzzFile(t, compoundOf("Workbook", entry, "\x05DocumentSummaryInformation", entry))
+		fuzzFile(t, compoundOf("Workbook", entry, "\x05DocumentSummaryInformation", entry, "\x05SummaryInformation", entry))
 		fuzzFile(t, compoundOf("PowerPoint Document", entry, "Current User", u32(0)+u32(0)+u32(0)+u32(0xe391c05f)))
 		fuzzFile(t, compoundOf("__properties_version1.0", entry, "__substg1.0_10090102", entry))
 	})

@@ -2,9 +2,11 @@ package extract
 
 import (
 	"bytes"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"filterd/engine/extract/internal/mimepart"
 )
@@ -109,6 +111,10 @@ func (m *mail) fileName(f contentFields) string {
 				name := m.decode(fileNames, []byte(value))
 				if name != first {
 					m.gather(fileNames, name)
+					// Browsers and some mail clients undo the escapes of a URL.
+					if shown, err := url.PathUnescape(name); err == nil && shown != name && utf8.ValidString(shown) {
+						m.gather(fileNames, shown)
+					}
 				}
 				if first == "" {
 					first = name

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gabriel-vasile/mimetype"
 
+	"filterd/engine/extract/internal/archive"
 	"filterd/engine/extract/internal/compound"
 	"filterd/engine/extract/internal/lanes"
 	"filterd/engine/extract/internal/outlook"
@@ -68,6 +69,9 @@ func identify(data []byte, mediaType string) kind {
 	case detected == "image/vnd.djvu", detected == "image/vnd.dwg", detected == "image/vnd.dxf":
 		return kindOther
 	case family == "image", family == "audio", family == "video", family == "font", detected == "application/ogg":
+		if archive.EndsInZip(data) {
+			return kindZip
+		}
 		return kindMedia
 	}
 	return kindOther
@@ -171,7 +175,7 @@ func compressionOf(data []byte) string {
 func identifyBinary(data []byte) (k kind, ok bool) {
 	at := func(offset int, s string) bool { return bytes.HasPrefix(data[min(offset, len(data)):], []byte(s)) }
 	switch {
-	case at(max(len(data)-22, 0), "PK\x05\x06"): // after a picture, or a program that unpacks it
+	case at(max(len(data)-22, 0), "PK\x05\x06"): // after a program that unpacks it
 		return kindZip, true
 	case at(0, "\x00\x05\x16\x07"), at(0, "\x00\x00\x00\x01Bud1"):
 		return kindMetadata, true

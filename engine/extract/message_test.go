@@ -86,6 +86,7 @@ func messageCases() []messageCase {
 		c("BinHex by its label", "Content-Transfer-Encoding: binhex40\n\n:abc", "body=:abc", "body!unknown-encoding"),
 		c("BinHex", "\n(This file must be converted with BinHex 4.0)\n:abc", "body~BinHex", "body!unknown-encoding"),
 
+		c("name from a URL", "Content-Type: text/plain; name=amber%20otter\n\nx", "amber%20otter=x", "filenames=amber%20otter\n\namber otter"),
 		c("segmented name", "Content-Disposition: attachment; filename*1*=ter.txt;\n filename*0*=iso-8859-1'fr'%E9%20ot\n\nx", "é otter.txt=x", "filenames=é otter.txt"),
 		c("both names", "Content-Type: text/plain; name=my notes.txt\nContent-Disposition: inline; filename=\"=?utf-8?q?a=0A/b?=\"\n\nx", "a__b=x", "filenames=a\n/b\n\nmy notes.txt"),
 		c("clashing names", mixed(encoded("text/plain; name=body.2", "a"), "\nb", "\nc"), "body.2=a", "body=b", "body.3=c", "filenames=body.2"),

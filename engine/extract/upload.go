@@ -76,6 +76,9 @@ func (f *form) read(typ mimepart.Value, fileName string, body []byte) {
 	default:
 		c.sniff, f.nameless = true, true
 		f.content(f.slot, c)
+		if isText && (c.formats == formatXML || xmlStart.Match(start)) {
+			f.xmlFiles(body)
+		}
 	}
 }
 
@@ -108,6 +111,16 @@ func (f *form) parts(typ mimepart.Value, body []byte) {
 			f.nameless = !namesFile(header)
 			f.part(f.slot.place, piece, in)
 			f.nameless = false
+		}
+	}
+}
+
+// xmlFiles reads the elements that hold base64, which is how SOAP carries files.
+func (f *form) xmlFiles(body []byte) {
+	for piece := range bytes.SplitSeq(body, []byte(">")) {
+		text, _, _ := bytes.Cut(piece, []byte("<"))
+		if text = bytes.TrimSpace(text); base64Only.Match(text[:min(len(text), 128)]) && f.inTime(f.slot) {
+			f.base64(text)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zlib"
@@ -19,6 +20,27 @@ import (
 // maxEntries bounds the directory of a zip, which is loaded whole and takes
 // several times its size.
 const maxEntries = 100_000
+
+// EndsInZip reports whether data ends with a zip's directory, but for a comment
+// or other bytes that archivers look past.
+func EndsInZip(data []byte) bool {
+	const endSize, maxComment = 22, 0xffff
+	tail := data[max(len(data)-endSize-maxComment, 0):]
+	// The record's disk numbers are taken in, so that no picture matches by chance.
+	return bytes.Contains(tail, []byte("PK\x05\x06\x00\x00\x00\x00"))
+}
+
+// StartsUnlisted reports whether data starts with a file that the directory
+// leaves out, as when two zips are joined. Some archivers show that one instead.
+func StartsUnlisted(data []byte, z *zip.Reader) bool {
+	const headerSize = 30
+	lengths := sink.At(data, headerSize-4)
+	first := int64(headerSize + lengths.U16() + lengths.U16())
+	return bytes.HasPrefix(data, []byte("PK\x03\x04")) && !slices.ContainsFunc(z.File, func(f *zip.File) bool {
+		offset, err := f.DataOffset()
+		return err == nil && offset == first
+	})
+}
 
 // OpenZip reads the directory of a zip.
 func OpenZip(data []byte) (*zip.Reader, error) {

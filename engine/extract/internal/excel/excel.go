@@ -14,6 +14,7 @@ import (
 
 // The records that matter.
 const (
+	computed                  = 0x06
 	header, footer            = 0x14, 0x15
 	password                  = 0x2f
 	continued                 = 0x3c
@@ -84,9 +85,12 @@ func (r *record) read(s sink.Sink, w *sink.Writer, kind int) {
 		if r.Data = nil; length > 0 && r.more() {
 			w.Aside(r.text(length))
 		}
-	case number:
+	case number, computed:
+		// A formula's result is marked as no number if it is text, which comes next.
 		if r.Take(cellSize); len(r.Data) >= 8 {
-			w.Aside(format(math.Float64frombits(binary.LittleEndian.Uint64(r.Data))))
+			if n := math.Float64frombits(binary.LittleEndian.Uint64(r.Data)); !math.IsNaN(n) {
+				w.Aside(format(n))
+			}
 		}
 	case short, shorts:
 		for r.Take(4); len(r.Data) >= 6; {
