@@ -314,10 +314,10 @@ func TestPDFIsInterrupted(t *testing.T) {
 
 // FuzzDocument starts from a file of each format.
 func FuzzDocument(f *testing.F) {
-	for _, c := range documentCases(f) {
+	for _, c := range slices.Concat(documentCases(f), pdfCases(f)) {
 		f.Add([]byte(c.data))
 	}
-	for _, name := range []string{"letter.doc", "letter.rtf", "letter.fodt", "sheet.xls"} {
+	for _, name := range []string{"letter.doc", "letter.rtf", "letter.fodt", "sheet.xls", "slides.ppt.gz"} {
 		f.Add([]byte(fixture(f, name)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { fuzzFile(t, string(data)) })
