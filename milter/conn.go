@@ -47,7 +47,8 @@ type conn struct {
 	in  *bufio.Reader
 	out *bufio.Writer
 	// packet is the latest packet, and unread what go-milter has yet to take.
-	packet, unread []byte
+	// It lies in the buffer of in if it came whole, and else in spare.
+	packet, unread, spare []byte
 	// unanswered means that nothing was sent since the socket was last read.
 	unanswered bool
 	// inMessage is set by the session, as is patience, the time that the next
@@ -56,6 +57,8 @@ type conn struct {
 	patience  time.Duration
 	// err is why the connection ended.
 	err error
+	// intercept sees each packet first, and reports whether it has dealt with it.
+	intercept func(gomilter.Code, []byte) bool
 	// ended is called by Close.
 	ended func()
 
@@ -74,9 +77,12 @@ func newConn(socket net.Conn, in *bufio.Reader) *conn {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 {
+	for len(c.unread) == 0 {
 		if c.err = c.next(); c.err != nil {
 			return 0, io.EOF
+		}
+		if c.intercept(c.command()) {
+			c.unread = nil
 		}
 	}
 	n := copy(p, c.unread)
@@ -89,6 +95,13 @@ func (c *conn) Read(p []byte) (int, error) {
 func (c *conn) Write(p []byte) (int, error) {
 	c.out.Write(p)
 	return len(p), nil
+}
+
+// answer spares go-milter the 4 KB buffer that it makes for each packet.
+func (c *conn) answer(response gomilter.Response) {
+	m := response.Response()
+	head := binary.BigEndian.AppendUint32(c.out.AvailableBuffer(), uint32(1+len(m.Data)))
+	c.out.Write(append(append(head, m.Code), m.Data...))
 }
 
 func (c *conn) Close() error {
@@ -119,11 +132,6 @@ func (c *conn) next() error {
 	if !wellFormed(code, data) {
 		return fmt.Errorf("milter command %q is unknown or malformed", byte(code))
 	}
-	if code == gomilter.CodeEOB && len(data) > 0 {
-		// go-milter would drop this last piece of the body unread.
-		c.packet[lengthSize] = byte(gomilter.CodeBody)
-		c.packet = append(c.packet, 0, 0, 0, 1, byte(gomilter.CodeEOB))
-	}
 	c.unread = c.packet
 	return nil
 }
@@ -137,15 +145,16 @@ func (c *conn) readPacket() error {
 	if size == 0 || size > maxPacket {
 		return errors.New("a packet is empty or over 1 MiB; only a mail server's milter client should connect here")
 	}
-	c.packet = slices.Grow(c.packet[:0], lengthSize+int(size))[:lengthSize+size]
+	n := lengthSize + int(size)
+	if n <= c.in.Buffered() {
+		c.packet, _ = c.in.Peek(n)
+		_, err = c.in.Discard(n)
+		return err
+	}
+	c.spare = slices.Grow(c.spare[:0], n)
+	c.packet = c.spare[:n]
 	_, err = io.ReadFull(c.in, c.packet)
 	return err
-}
-
-// endsBody reports whether the piece of body just read came with the end of the
-// message, and so has no answer of its own.
-func (c *conn) endsBody() bool {
-	return len(c.unread) > 0
 }
 
 // command splits the latest packet. The data is valid until the next.

@@ -94,8 +94,8 @@ func (m *message) addHeader(name, value string) {
 	}
 }
 
-// add takes a piece of the body, and may keep it. Growing raw for a large
-// message would leave copies behind that add up to twice its size.
+// add takes a piece of the body. Growing raw for a large message
+// would leave copies behind that add up to twice its size.
 func (m *message) add(p []byte) {
 	const smallPiece = 16 << 10
 	p = p[:m.room(len(p))]
@@ -105,7 +105,7 @@ func (m *message) add(p []byte) {
 	case last >= 0 && len(m.rest[last]) < smallPiece:
 		m.rest[last] = append(m.rest[last], p...)
 	default:
-		m.rest = append(m.rest, p)
+		m.rest = append(m.rest, bytes.Clone(p))
 	}
 }
 

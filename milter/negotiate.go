@@ -29,6 +29,7 @@ const (
 // the mail server offers, and forget the client after the first message.
 func (s *Server) converse(c *conn, ended func()) {
 	session := &session{server: s, conn: c}
+	c.intercept = session.takeContent
 	c.ended = func() {
 		session.drop()
 		ended()

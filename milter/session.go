@@ -15,6 +15,8 @@ import (
 // session takes go-milter's callbacks for one connection. It gives no verdict
 // before the end of a message: an early accept would exempt every recipient.
 type session struct {
+	// This stands in for Header and BodyChunk, which takeContent forestalls.
+	gomilter.NoOpMilter
 	server   *Server
 	conn     *conn
 	protocol gomilter.OptProtocol
@@ -26,10 +28,10 @@ type session struct {
 // proceed answers a step. Under a no-reply flag go-milter would send an answer
 // all the same, and Postfix would take it for the verdict.
 func (s *session) proceed(noReply gomilter.OptProtocol) (gomilter.Response, error) {
-	if s.protocol&noReply != 0 {
-		return nil, nil
+	if s.protocol&noReply == 0 {
+		s.conn.answer(gomilter.RespContinue)
 	}
-	return gomilter.RespContinue, nil
+	return nil, nil
 }
 
 func (s *session) Connect(_, _ string, _ uint16, ip net.IP, _ *gomilter.Modifier) (gomilter.Response, error) {
@@ -64,27 +66,8 @@ func (s *session) RcptTo(recipient string, m *gomilter.Modifier) (gomilter.Respo
 	return s.proceed(gomilter.OptNoRcptReply)
 }
 
-func (s *session) Header(name, value string, m *gomilter.Modifier) (gomilter.Response, error) {
-	// go-milter keeps its own copy of the headers, with no limit.
-	clear(m.Headers)
-	if s.protocol&gomilter.OptHeaderLeadingSpace == 0 {
-		value = " " + value
-	}
-	s.collect(inHeader, func(msg *message) { msg.addHeader(name, value) })
-	return s.proceed(gomilter.OptNoHeaderReply)
-}
-
 func (s *session) Headers(textproto.MIMEHeader, *gomilter.Modifier) (gomilter.Response, error) {
 	return s.proceed(gomilter.OptNoEOHReply)
-}
-
-// BodyChunk may keep the chunk, since go-milter allocates each one afresh.
-func (s *session) BodyChunk(chunk []byte, _ *gomilter.Modifier) (gomilter.Response, error) {
-	s.collect(inBody, func(msg *message) { msg.add(chunk) })
-	if s.conn.endsBody() {
-		return nil, nil
-	}
-	return s.proceed(gomilter.OptNoBodyReply)
 }
 
 // Body is called at the end of the message.
@@ -101,9 +84,17 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	}
 	s.server.safely(func() { s.server.report(decision) })
 	if decision.Outcome.Action == policy.Review {
-		return s.withdraw(taken, decision, &msg.forged, m)
+		return s.conclude(s.withdraw(taken, decision, &msg.forged, m))
 	}
-	return s.carryOut(decision, &msg.forged, m)
+	return s.conclude(s.carryOut(decision, &msg.forged, m))
+}
+
+// conclude sends the verdict, unless an edit failed.
+func (s *session) conclude(verdict gomilter.Response, err error) (gomilter.Response, error) {
+	if err == nil {
+		s.conn.answer(verdict)
+	}
+	return nil, err
 }
 
 // Abort follows every message, finished or not, so it is no sign of failure.

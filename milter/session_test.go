@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net/netip"
-	"net/textproto"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -148,19 +147,15 @@ func TestMacrosServeOnce(t *testing.T) {
 func TestMessageIsRebuiltExactly(t *testing.T) {
 	settings := settingsFor(policy.Accept)
 	s := &session{server: NewServer(func() *Settings { return settings }, nil, nil), conn: &conn{}, protocol: wantedProtocol}
-	m := &gomilter.Modifier{Headers: textproto.MIMEHeader{"Kept": {"by go-milter"}}}
-	s.MailFrom("", m)
+	s.begin()
 	for _, header := range [][2]string{{"B", " one\n\ttwo"}, {"a", "tight"}, {"B", ""}, {"C", "  x\r\n y"}} {
-		s.Header(header[0], header[1], m)
+		s.takeContent(gomilter.CodeHeader, []byte(header[0]+"\x00"+header[1]+"\x00"))
 	}
-	s.BodyChunk([]byte("\r\nbo"), m)
-	s.BodyChunk([]byte("dy\r\n"), m)
+	s.takeContent(gomilter.CodeBody, []byte("\r\nbo"))
+	s.takeContent(gomilter.CodeEOB, []byte("dy\r\n"))
 	const want = "B: one\r\n\ttwo\r\na:tight\r\nB:\r\nC:  x\r\n y\r\n\r\n\r\nbody\r\n"
 	if got := s.message.raw.String(); got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-	if len(m.Headers) > 0 {
-		t.Error("go-milter's unbounded copy of the headers was left to grow")
 	}
 }
 
