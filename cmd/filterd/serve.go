@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -44,6 +45,10 @@ at once on SIGHUP. SIGTERM and SIGINT finish the work in hand and exit 0.`,
 		// Mail must keep flowing if whatever reads the log goes away.
 		signal.Ignore(syscall.SIGPIPE)
 		slackenTimers()
+		// Most of the heap is models, which Go's default would allow for twice over.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
+		}
 
 		sockets, err := activation.Listeners()
 		if err != nil || slices.Contains(sockets, nil) {
