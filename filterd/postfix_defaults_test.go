@@ -17,18 +17,21 @@ func TestPostfixDefaults(t *testing.T) {
 
 	for _, c := range []struct {
 		name, body, recipient string
-		held                  bool
+		// heldAs is the category, if the message is held.
+		heldAs string
 	}{
-		{"confidence going outside", confidence, outsider, true},
-		{"confidence and footer going outside", confidence + footer, outsider, true},
-		{"confidence staying inside", confidence, colleague, false},
-		{"footer alone going outside", routine + footer, outsider, false},
+		{"confidence going outside", confidence, outsider, "in-confidence"},
+		{"confidence and footer going outside", confidence + footer, outsider, "in-confidence"},
+		{"confidence staying inside", confidence, colleague, ""},
+		{"footer alone going outside", routine + footer, outsider, ""},
+		{"marking going outside", "OFFICIAL-SENSITIVE\r\n\r\n" + routine, outsider, "marking"},
+		{"marking staying inside", "OFFICIAL-SENSITIVE\r\n\r\n" + routine, colleague, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			id := g.submit(t, letter(c.body), c.recipient)
-			g.wantHeld(t, id, c.held)
-			if c.held {
-				g.daemon.waitForLog("queue_id", id, "category", "in-confidence", "verdict", "flagged")
+			g.wantHeld(t, id, c.heldAs != "")
+			if c.heldAs != "" {
+				g.daemon.waitForLog("queue_id", id, "category", c.heldAs, "verdict", "flagged")
 			} else {
 				g.wantDelivered(t, id, letter(c.body))
 			}
