@@ -133,6 +133,7 @@ web:
   # Of the rules that fire, the strictest wins: block, log, allow.
   rules:
     - {category: adult, action: block}
+    - {category: abuse, action: block}
     # - category: adult
     #   verdict: unsure
     #   action: block

@@ -80,8 +80,7 @@ func (c *Config) Thresholds(name string, model engine.Thresholds, origin string)
 }
 
 // Bind checks the configuration against the categories that have a model, and
-// returns the names of all categories, disabled ones too. It drops the default
-// rules for any that do not exist.
+// returns the names of all categories, disabled ones too.
 func (c *Config) Bind(modelled []string) ([]string, error) {
 	modelled = slices.Compact(slices.Sorted(slices.Values(modelled)))
 	names := slices.Concat(modelled, []string{policy.Marking}, slices.Collect(maps.Keys(c.Categories)))
@@ -101,15 +100,6 @@ func (c *Config) Bind(modelled []string) ([]string, error) {
 		faults = append(faults, c.source.errorf("categories."+name, "has no model, phrases or patterns; %s", fix))
 	}
 
-	missing := func(rule policy.Rule) bool {
-		return rule.Category != policy.Unscannable && !slices.Contains(names, rule.Category)
-	}
-	if !c.IsSet("mail.rules") {
-		c.Mail.Rules = slices.DeleteFunc(c.Mail.Rules, func(r policy.MailRule) bool { return missing(r.Rule) })
-	}
-	if !c.IsSet("web.rules") {
-		c.Web.Rules = slices.DeleteFunc(c.Web.Rules, func(r policy.WebRule) bool { return missing(r.Rule) })
-	}
 	faults = append(faults, c.Locate(c.Mail.Check(names)), c.Locate(c.Web.Check(names)))
 	return names, errors.Join(faults...)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // modelled stands in for the built-in models.
-var modelled = []string{"adult", "in-confidence"}
+var modelled = []string{"abuse", "adult", "deliberative", "in-confidence"}
 
 // load reads a file as the daemon would.
 func load(text string) (*Config, error) {
@@ -233,7 +233,7 @@ func TestFaultsNameTheKeyAndTheFix(t *testing.T) {
 		{"web:\n  deny_hosts:\n  - *.example\n", "put a value that starts with *"},
 		{"mail:\n  rules:\n  - senders: !a.example\n", "YAML reads !a.example as a tag"},
 		{"categories: {adlut: {flag_at: 0.9}}", "categories.adlut: has no model, phrases or patterns"},
-		{"categories: {adlut: {}}", "(there are models for adult, in-confidence)"},
+		{"categories: {adlut: {}}", "(there are models for abuse, adult, deliberative, in-confidence)"},
 		{"categories: {adlut: {enabled: false}}", "categories.adlut: has no model"},
 		{"categories: {example.com: {phrases: a}}", `"example.com" cannot name a category`},
 		{"categories: {unscannable: {phrases: a}}", "reserved"},
@@ -289,10 +289,11 @@ func TestNothingCarriesOverBetweenFiles(t *testing.T) {
 	}
 }
 
-func TestDefaultRulesNameOnlyCategoriesThatExist(t *testing.T) {
-	c := Default()
-	if _, err := c.Bind(nil); err != nil || len(c.Web.Rules) != 0 || len(c.Mail.Rules) != 2 || c.Mail.Rules[0].Category != policy.Marking {
-		t.Errorf("got %s, %v", dump(c), err)
+func TestDeliberativeIsOnlyLoggedByDefault(t *testing.T) {
+	for _, rule := range mustLoad(t, "").rules() {
+		if rule.Category == "deliberative" {
+			t.Errorf("there is a default rule %+v", rule)
+		}
 	}
 }
 
