@@ -241,6 +241,16 @@ func TestScanFailures(t *testing.T) {
 	}
 }
 
+func TestSlowReadingIsUnscannable(t *testing.T) {
+	r := newRig(t, pageOrigin(t, "hi", "Content-Type", "text/plain"))
+	r.change(blockUnscannable)
+	r.change(func(s *Settings) { s.Timeout = time.Nanosecond }) // of which half is none
+	unread := r.get().want(403, "").decision.Result.Unscannable
+	if len(unread) != 1 || unread[0].Reason != "timeout" {
+		t.Errorf("got %v", unread)
+	}
+}
+
 func TestRules(t *testing.T) {
 	block := policy.Match{Action: policy.Block, Rule: "web.rules[0]", Category: "fruit"}
 	deny := policy.Match{Action: policy.Block, Rule: "web.deny_hosts"}

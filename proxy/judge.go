@@ -102,7 +102,11 @@ func (x *exchange) scan(ctx context.Context, it item) (result engine.Result, err
 			err = x.logPanic()
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, x.settings.Timeout)
+	// What is not read in the first half is unscannable, and the second is for
+	// scoring what was.
+	reading, stop := context.WithTimeout(ctx, x.settings.Timeout/2)
+	defer stop()
+	scoring, cancel := context.WithTimeout(ctx, x.settings.Timeout)
 	defer cancel()
 
 	read, started := extract.Page, time.Now()
@@ -112,19 +116,18 @@ func (x *exchange) scan(ctx context.Context, it item) (result engine.Result, err
 	// A window of a stream may be larger than a page that is held back.
 	limits := x.settings.Limits
 	limits.PageSize = max(limits.PageSize, int64(len(it.data)))
-	document := read(ctx, it.header, it.data, limits)
+	document := read(reading, it.header, it.data, limits)
 	if rest := (engine.Unscannable{Part: "body", Reason: it.unread}); it.unread != "" && !slices.Contains(document.Unscannable, rest) {
 		document.Unscannable = append(document.Unscannable, rest)
 	}
 	extracted := time.Now()
-	// Extraction that ran out of time returns only part of the text.
 	if err = ctx.Err(); err == nil {
-		result, err = x.settings.Scanner.Scan(ctx, document)
+		result, err = x.settings.Scanner.Scan(scoring, document)
 	}
 	x.decision.Extracting += extracted.Sub(started)
 	x.decision.Scanning += time.Since(extracted)
-	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("the scan took longer than %v: %w", x.settings.Timeout, ctx.Err())
+	if err != nil && scoring.Err() != nil {
+		err = fmt.Errorf("the scan took longer than %v: %w", x.settings.Timeout, scoring.Err())
 	}
 	return result, err
 }

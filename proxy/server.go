@@ -28,7 +28,7 @@ type Settings struct {
 	Scanner policy.Scanner
 	Policy  policy.Web
 	Limits  extract.Limits
-	// Timeout bounds the extraction and scoring of one page.
+	// Timeout bounds the extraction and scoring of one page. Extraction gets half.
 	Timeout time.Duration
 	// OnError is Block or Allow, for a body whose scan failed, timed out or
 	// found no room.
