@@ -82,7 +82,7 @@ func (r *reader) byKind(s *slot, c content) {
 		}
 		c.shown = claimsText
 	default:
-		r.document(s, k, c)
+		r.keepShare(func() { r.document(s, k, c) })
 		c.shown = c.shown || claimsText && !isBinary(c.data)
 	}
 	if c.shown {

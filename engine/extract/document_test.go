@@ -286,6 +286,14 @@ func TestArchiveLimits(t *testing.T) {
 	half := strings.Repeat("otter ", 100_000)
 	expect(t, read(zipOf("a", half, "b", half, "c", strings.Repeat(half, 4), "d", phrase)),
 		"body/a~otter", "body/d="+phrase, "body/filenames~", "body/b!too-large", "body/c!too-large")
+	// So it is when only the zips within it show that, and short texts stay whole.
+	inner := zipOf("x", strings.Repeat(half, 3))
+	doc := read(zipOf("a", inner, "b", inner, "c", phrase))
+	expect(t, doc, "body/a/x~otter", "body/a/filenames=x", "body/b/filenames=x", "body/c="+phrase, "body/filenames~",
+		"body/b/x!too-large", "body/a/x!too-large")
+	if got := int64(len(doc.Parts[0].Text)); got > limits.DecodedSize/4 {
+		t.Errorf("kept %d bytes", got)
+	}
 	// The start of a bomb is read, and so is what comes after it.
 	expect(t, read(zipOf("a", gzipOf("otter"+strings.Repeat(" ", 4<<20)), "b", gzipOf(phrase))),
 		"body/a~otter", "body/b="+phrase, "body/filenames~", "body/a!too-large")

@@ -91,14 +91,16 @@ func Zip(s sink.Sink, z *zip.Reader) {
 	}
 }
 
+// Share divides the room, for a file that does not fit.
+const Share = 4
+
 // allowance is how much of a zip to unpack. One that does not fit is unscannable
 // whatever it holds, so it gets only a share of the room, and a quick answer.
 func allowance(s sink.Sink, files []*zip.File) uint64 {
-	const share = 4
 	room, total := uint64(s.Room()), uint64(0)
 	for _, f := range files {
 		if f.UncompressedSize64 > room-total {
-			return room / share
+			return room / Share
 		}
 		total += f.UncompressedSize64
 	}
