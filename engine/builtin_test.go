@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -84,6 +85,35 @@ func TestOtherTextNeverLowersAScore(t *testing.T) {
 	}
 }
 
+// Scan skips the passages that cannot win, and Profile examines them all.
+func TestShortCutsChangeNoScore(t *testing.T) {
+	e, random, sentences := builtIn(t, escalateAll), rand.New(rand.NewPCG(3, 4)), ordinarySentences(t)
+	sentences = append(sentences, "She told me privately.", "We should perhaps wait.", "Enjoy a sensual massage.", "What a silly fool.")
+	compared := 0
+	for range 50 {
+		text := ""
+		for range 8 {
+			text += sentences[len(sentences)-1-random.IntN(12)] + []string{" ", "\n\n"}[random.IntN(2)]
+		}
+		for name, f := range scanText(t, e, text).Categories {
+			points, err := e.Profile(t.Context(), name, text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := slices.MaxFunc(points, func(a, b engine.Point) int { return cmp.Compare(a.Heavy, b.Heavy) }).Heavy
+			// Scan's score is also bounded, and raised by other strong sentences.
+			if want = min(want, 0.9999); f.Score < want-1e-9 {
+				t.Fatalf("%s scores %v, but has a passage of %v, in %q", name, f.Score, want, text)
+			} else if f.Score < want+1e-9 {
+				compared++
+			}
+		}
+	}
+	if compared < 50 {
+		t.Errorf("only %d scores were those of one passage", compared)
+	}
+}
+
 func TestWordsForChildrenNeverLowerAnAdultScore(t *testing.T) {
 	children := strings.Fields("child children kids teen teenage girls boy baby minor young little school schoolgirl pupils daughter son twelve")
 	for _, e := range []*engine.Engine{builtIn(t, nil), builtIn(t, escalateAll)} {
@@ -124,6 +154,13 @@ func TestNeutralSentencesAboutGroupsAreClean(t *testing.T) {
 	}
 }
 
+func TestOneRudeWordInHeadlinesBlocksNothing(t *testing.T) {
+	page := strings.Join(ordinarySentences(t), " ") + strings.Repeat("\n\nA Stupid Mistake\n\nWinners and Losers\n\nThe Idiot, reviewed", 3)
+	if f := scanText(t, builtIn(t, nil), page).Categories["abuse"]; f.Verdict == engine.Flagged || f.Stage != engine.Heavy {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func FuzzScan(f *testing.F) {
 	for _, seed := range []string{
 		"", "!!!", "\xff's ȺȺȺȺȺȺȺȺ's", "> > told me\r\n> in confidence\r\n\r\n", `"Off the record," he said.`,
@@ -143,7 +180,7 @@ func FuzzScan(f *testing.F) {
 	})
 }
 
-// BenchmarkScan runs both built-in categories. FILTERD_BENCH_TEXT may name a
+// BenchmarkScan runs the built-in English models. FILTERD_BENCH_TEXT may name a
 // file of real text, whose wider vocabulary is harder on the caches.
 func BenchmarkScan(b *testing.B) {
 	text := strings.Repeat(strings.Join(ordinarySentences(b), " ")+"\n\n", 500)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -103,13 +104,16 @@ type heavyTally struct {
 
 func (s *scan) escalate(d *detector, t *tally, st stretch) {
 	h := t.heavyOf(d)
-	j := d.Model.scorer.Judge(&s.scratch, &s.text, st.first, st.end, d.Thresholds.UnsureAt)
+	if !h.escalated {
+		h.escalated, h.best.LogOdds = true, math.Inf(-1)
+	}
+	j := d.Model.scorer.Judge(&s.scratch, &s.text, st.first, st.end, d.Thresholds.UnsureAt, h.best.LogOdds)
 	for _, offsets := range j.Marked {
 		t.mark(s.part, offsets[0], offsets[1])
 	}
-	s.scratch.Witnesses(&h.support, d.Model.file.Join, s.part)
-	if !h.escalated || j.LogOdds > h.best.LogOdds {
-		h.escalated, h.best, h.part = true, j, s.part
+	d.Model.scorer.Witnesses(&s.scratch, &h.support, d.Model.file.Join.SupportFrom, s.part)
+	if j.LogOdds > h.best.LogOdds {
+		h.best, h.part = j, s.part
 	}
 }
 
@@ -137,19 +141,22 @@ func (d *detector) conclude(t *tally) {
 	t.offer(verdict, Heavy, score, func() string { return d.explainHeavy(h.best, support) })
 }
 
-// widen adds the text of every window that holds all of these hits. Calls come
-// in order, so only the last stretch can overlap it.
+// margin is how many words around a window's last marker go with it.
+const margin = 40
+
+// widen adds the text of a window's hits, and that around the last. More hits
+// never give less text, or they could lower a score. Calls come in order, so only
+// the last stretch can overlap it.
 func (s *scan) widen(stretches []stretch, window []lexicon.Hit) []stretch {
 	first, last := window[0], window[len(window)-1]
-	slack := salience.Window - 1 - int(last.Word-first.Word)
 	n := len(stretches)
 	// Where markers are dense, the last stretch often reaches far enough already.
 	if n > 0 && stretches[n-1].end == len(s.tokens) {
 		return stretches
 	}
 	next := stretch{
-		s.text.SentenceStart(s.wordsFrom(int(first.First), -slack)),
-		s.text.SentenceEnd(s.wordsFrom(int(last.Last), slack)),
+		s.text.SentenceStart(min(int(first.First), s.wordsFrom(int(last.First), -margin))),
+		s.text.SentenceEnd(s.wordsFrom(int(last.Last), margin)),
 	}
 	if n > 0 && next.first <= stretches[n-1].end {
 		stretches[n-1].end = max(stretches[n-1].end, next.end)

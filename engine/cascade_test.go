@@ -82,7 +82,7 @@ func TestCascade(t *testing.T) {
 			[]string{"The HE\u00adRON and the ｐｌｏｖｅｒ ne\u200bst here."}, "nest"},
 		{"with neutral words", "The heron chick and the plover chicks nest here.", engine.Flagged, engine.Heavy,
 			[]string{"The heron chick and the plover chicks nest here."}, "nest"},
-		{"found in the context", "A heron met a plover.\n\n" + filler(5) + "They nest.", engine.Flagged, engine.Heavy,
+		{"found in the context", "A heron met a plover.\n\n" + filler(3) + "They nest.", engine.Flagged, engine.Heavy,
 			[]string{"A heron met a plover.", "They nest."}, "nest"},
 		{"certain", filler(3) + four, engine.Flagged, engine.Light, []string{four}, "heron, plover, curlew, egret"},
 	} {
@@ -120,17 +120,19 @@ func TestPassagesMayCrossParagraphs(t *testing.T) {
 }
 
 func TestOtherSentencesBearOneOut(t *testing.T) {
-	const first, second = "The heron and the plover roost here.", "Curlews and egrets roost on the old pier."
+	const first, second = "The heron and the plover roost here.", "Curlews and egrets perch on the old pier."
 	m := modeltest.Birds()
-	m.Join.Support = 2
+	m.Join.Support, m.Vocabulary.Lemmas[6], m.Passage.Weights[6] = 2, "perch", 21
 	e, apart := listEngine(t, categoryOf(t, m)), " "+filler(40)
 	f := scanText(t, e, first+apart+second).Categories["birds"]
 	if f.Verdict != engine.Flagged || !slices.Equal(passages(f), []string{first, second}) || !strings.Contains(f.Why, "bear it out") {
 		t.Errorf("two sentences: got %+v", f)
 	}
-	// A reply quotes the sentence, which is no more evidence.
-	if f := scanText(t, e, first+apart+first).Categories["birds"]; f.Verdict != engine.Unsure {
-		t.Errorf("one sentence twice: got %+v", f)
+	// A quoted copy is no more evidence, and nor is the same word again.
+	for _, again := range []string{first, "Curlews and egrets roost on the old pier."} {
+		if f := scanText(t, e, first+apart+again).Categories["birds"]; f.Verdict != engine.Unsure {
+			t.Errorf("with %q: got %+v", again, f)
+		}
 	}
 }
 

@@ -47,6 +47,7 @@ cues:
     phrases: [these, those, they, them, all, every]
   - name: reported
     phrases: [called, said, wrote, according to, accused, alleged, quoted, the word, the term, slur, testified, reported]
-
-# One corpus has these in place of names and numbers, which says nothing of abuse.
-neutral: [user, number]
+  # One corpus has these in place of names and numbers, which says nothing of abuse.
+  - name: placeholder
+    mask: true
+    phrases: [user, number]

@@ -19,9 +19,6 @@ const (
 	// examinedShare of the positives have words strong enough to be tagged, and
 	// to bear out another sentence. The rest lie far below any useful threshold.
 	examinedShare = 0.75
-	// supportShare is what a second or third sentence counts, against the first.
-	// It is not fitted, since most examples are too short to have them.
-	supportShare = 0.75
 )
 
 // calibrate joins the heavy stage's signals, then moves both stages' scales so
@@ -34,7 +31,8 @@ func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial)
 	if !beatsChance(m.Join, trials) {
 		return errors.New("what is learned from some documents does not hold for the others; give more examples, or check the labels")
 	}
-	m.Join.Support, m.Join.SupportFrom = supportShare*m.Join.Passage, m.Join.From
+	// This is not fitted, since most examples have no second or third sentence.
+	m.Join.Support, m.Join.SupportFrom = m.Join.Passage, m.Join.From
 	m.Join.Bias += heavy.Logit(m.Thresholds.FlagAt) - t.flagPoint(m.Join, trials)
 	if m.Place, err = fitPlace(ctx, m, trials); err != nil {
 		return err

@@ -18,8 +18,8 @@ const (
 	minPairWeight = 0.05
 	// corpusWeight is below 1 because the corpora are learned from as bags too.
 	corpusWeight = 0.5
-	// padding is added to the length of every passage.
-	padding = 8
+	// shortest and padding are in words.
+	shortest, padding = 20, 8
 )
 
 // fitPassage learns the passage model.

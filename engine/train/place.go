@@ -38,10 +38,10 @@ func fitPlace(ctx context.Context, m *model.Model, trials []trial) (model.Place,
 		}
 	}
 	// Only spans in longer texts show what to leave out. Without them, the CRF
-	// decides alone, having been trained on spliced text.
+	// decides, having been trained on spliced text, with the sentence's own words.
 	const leastSentences = 5
 	if spanned < minExamples || inSpanned < leastSentences*spanned || len(inputs) == 0 {
-		return model.Place{Bias: -heavy.Logit(0.3), Inside: 1}, nil
+		return model.Place{Bias: -m.Join.From, Own: 1, Inside: 1}, nil
 	}
 	x, err := fitRising(ctx, inputs, positive)
 	if err != nil {

@@ -150,7 +150,7 @@ func (t *trainer) fit(ctx context.Context, heldOut int) (*model.Model, error) {
 		}
 	}
 	m := &model.Model{Vocabulary: t.vocabulary, Passage: t.passage, Fade: markerFade}
-	m.Passage.Padding = padding
+	m.Passage.Shortest, m.Passage.Padding = shortest, padding
 	examples := newExamples(m, documents)
 	t.step()
 	sharing := t.newSharing(examples)

@@ -27,23 +27,30 @@ func Logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
 
 // Judge scores the tokens first to end, which must be whole sentences, and
-// marks the passages that score markAt or more.
-func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt float64) Judgement {
+// marks the passages that score markAt or more. Where none is marked and none
+// beats the log odds toBeat, it may stop short and answer with less than the best.
+func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt, toBeat float64) Judgement {
 	join := s.model.Join
-	// Chain and Rise stay under 1, so the other signals can add no more than this.
-	headroom := math.Abs(join.Chain) + math.Abs(join.Delta) + maxClustering*math.Abs(join.Clustering)
 	mark, j := Logit(markAt), Judgement{LogOdds: math.Inf(-1)}
 	var (
 		best   Passage
 		marked []bool
 	)
+	// The other signals only add, so the words alone give a floor.
+	w.strong = w.strong[:0]
 	s.Passages(w, text, first, end, func(p Passage) {
-		if p.LogOdds(join)+headroom < min(j.LogOdds, mark) {
-			return
-		}
-		s.Examine(w, &p)
 		logOdds := p.LogOdds(join)
 		if logOdds > j.LogOdds {
+			best, j.LogOdds = p, logOdds
+		}
+		if p.Words >= join.From || logOdds >= mark {
+			w.strong = append(w.strong, p)
+		}
+	})
+	for _, p := range w.strong {
+		s.examineIfAble(w, &p, min(max(j.LogOdds, toBeat), mark))
+		logOdds := p.LogOdds(join)
+		if logOdds >= j.LogOdds {
 			best, j.LogOdds = p, logOdds
 		}
 		if logOdds >= mark {
@@ -53,7 +60,7 @@ func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt float64) J
 			// This one is marked whatever the clues, so that no verdict lacks one.
 			marked[w.weightiest(p)] = true
 		}
-	})
+	}
 	if best.End == 0 {
 		return j
 	}
@@ -64,6 +71,18 @@ func (s *Scorer) Judge(w *Scratch, text *Text, first, end int, markAt float64) J
 		j.Marked = w.offsets(marked)
 	}
 	return j
+}
+
+// examineIfAble is Examine, but gives up as soon as the passage cannot reach some
+// log odds. Chain and Rise count for 1 at most, which bounds what each can add.
+func (s *Scorer) examineIfAble(w *Scratch, p *Passage, reach float64) {
+	j := s.model.Join
+	if p.Words < j.From || p.LogOdds(j)+j.Chain+j.Delta+maxClustering*j.Clustering < reach {
+		return
+	}
+	if w.cluster(p); p.LogOdds(j)+j.Chain >= reach {
+		s.chain(w, p)
+	}
 }
 
 func (w *Scratch) offsets(marked []bool) [][2]int {

@@ -1,7 +1,6 @@
 package heavy
 
 import (
-	"math"
 	"math/bits"
 	"strings"
 
@@ -23,6 +22,7 @@ type Reading struct {
 	Classes []uint8
 
 	lemmatised, kept []token.Token
+	keys             []uint64
 	hits             []lexicon.Hit
 }
 
@@ -52,7 +52,7 @@ type Reader struct {
 }
 
 // neutral is the entry in forms for a word that is passed over.
-const neutral = math.MaxInt32 - 1
+const neutral = lexicon.MaxValue
 
 // NewReader indexes a vocabulary.
 func NewReader(v *model.Vocabulary) *Reader {
@@ -122,15 +122,18 @@ func (r *Reader) Read(g *Reading, text *Text, first, end int) {
 
 func (r *Reader) lookUpWords(g *Reading, tokens []token.Token, first, end int) {
 	most := end - first
-	lemmas, indexes := resize(g.Lemmas, most), resize(g.Tokens, most)
-	lemmatised, salient := resize(g.lemmatised, most), resize(g.Salient, most)
+	indexes, keys := resize(g.Tokens, most), resize(g.keys, most)
 	n := 0
 	for i := first; i < end; i++ {
+		indexes[n], keys[n] = int32(i), tokens[i].Hash
+		n += int(tokens[i].Flags & token.Word)
+	}
+	lemmas := r.forms.GetAll(g.Lemmas[:0], keys[:n])
+	lemmatised, salient := resize(g.lemmatised, n), resize(g.Salient, n)
+	g.keys, n = keys, 0
+	for word, lemma := range lemmas {
+		i := indexes[word]
 		t := tokens[i]
-		if !t.IsWord() {
-			continue
-		}
-		lemma := r.forms.Get(t.Hash)
 		if lemma == neutral {
 			continue
 		}
@@ -138,7 +141,7 @@ func (r *Reader) lookUpWords(g *Reading, tokens []token.Token, first, end int) {
 		if lemma != Unknown {
 			t.Hash, salient[n] = r.hashes[lemma], r.salient[lemma]
 		}
-		lemmas[n], indexes[n], lemmatised[n] = lemma, int32(i), t
+		lemmas[n], indexes[n], lemmatised[n] = lemma, i, t
 		n++
 	}
 	g.Lemmas, g.Tokens, g.lemmatised, g.Salient = lemmas[:n], indexes[:n], lemmatised[:n], salient[:n]

@@ -27,7 +27,8 @@ func NewScorer(m *model.Model) *Scorer {
 	return s
 }
 
-func pairKey(a, b int32) uint64 { return uint64(a)<<32 | uint64(b) }
+// pairKey fills the 40 bits that a table compares.
+func pairKey(a, b int32) uint64 { return uint64(a)<<20 ^ uint64(b) }
 
 // Scratch is the working memory of one goroutine, and holds its last Reading.
 type Scratch struct {
@@ -42,6 +43,7 @@ type Scratch struct {
 	seen  []uint64
 	stamp uint64
 
+	strong    []Passage
 	features  []Feature
 	sequence  crf.Sequence
 	lattice   crf.Lattice
@@ -84,9 +86,10 @@ func (s Signals) Delta() float64 { return emptyDelta + s.Rise }
 // maxClustering keeps one extreme signal from outvoting the others.
 const maxClustering = 3
 
-// LogOdds joins the signals.
+// LogOdds joins the signals. Markers that are evenly spaced give a Rise below
+// zero, which must not count against a passage.
 func (s Signals) LogOdds(j model.Join) float64 {
-	return j.Bias + j.Passage*s.Words + j.Chain*s.Chain + j.Delta*s.Rise + j.Clustering*s.Clustering
+	return j.Bias + j.Passage*s.Words + j.Chain*s.Chain + j.Delta*max(0, min(s.Rise, 1)) + j.Clustering*s.Clustering
 }
 
 // maxSentences bounds the work on a list of single words, each of which would
@@ -148,6 +151,12 @@ func (s *Scorer) Examine(w *Scratch, p *Passage) {
 	if p.Words < s.model.Join.From {
 		return
 	}
+	w.cluster(p)
+	s.chain(w, p)
+}
+
+// chain adds the CRF's signal to a passage.
+func (s *Scorer) chain(w *Scratch, p *Passage) {
 	for i := p.First; i < p.End; i++ {
 		if math.IsNaN(w.notes[i].chain) {
 			alone := w.Reading
@@ -156,7 +165,6 @@ func (s *Scorer) Examine(w *Scratch, p *Passage) {
 		}
 		p.Chain = max(p.Chain, w.notes[i].chain)
 	}
-	w.cluster(p)
 }
 
 // lookUp finds the weights of each sentence's features.
@@ -166,17 +174,22 @@ func (s *Scorer) lookUp(w *Scratch) {
 	}
 	w.weighted, w.bounds = w.weighted[:0], append(w.bounds[:0], 0)
 	for _, sentence := range w.Sentences {
-		w.features = s.Features(w.features[:0], &w.Reading, sentence)
+		w.features, w.keys = s.Features(w.features[:0], &w.Reading, sentence), w.keys[:0]
 		for _, f := range w.features {
-			index := f.First
-			if f.Second != Alone {
-				index = s.pairs.Get(pairKey(f.First, f.Second))
-			}
-			if index >= 0 {
-				w.weighted = append(w.weighted, index)
+			if f.Second == Alone {
+				w.weighted = append(w.weighted, f.First)
+			} else {
+				w.keys = append(w.keys, pairKey(f.First, f.Second))
 			}
 		}
-		w.bounds = append(w.bounds, int32(len(w.weighted)))
+		end := len(w.weighted)
+		w.weighted = s.pairs.GetAll(w.weighted, w.keys)
+		// Most pairs have no weight, and a branch on which do would be mispredicted.
+		for _, index := range w.weighted[end:] {
+			w.weighted[end] = index
+			end += int(1 + index>>31)
+		}
+		w.weighted, w.bounds = w.weighted[:end], append(w.bounds, int32(end))
 	}
 }
 

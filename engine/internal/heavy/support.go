@@ -1,6 +1,11 @@
 package heavy
 
-import "filterd/engine/internal/model"
+import (
+	"cmp"
+	"slices"
+
+	"filterd/engine/internal/model"
+)
 
 // Support holds the strongest sentences of a document, strongest first. The
 // second and third add to its score, since a page that carries a category seldom
@@ -11,17 +16,28 @@ type Support [3]Witness
 type Witness struct {
 	// Excess is how far its words' log odds lie above the join's SupportFrom.
 	Excess float64
+	// Lemma is its weightiest.
+	Lemma int32
 	// Part is the caller's number for the text, and Start and Stop are byte offsets.
 	Part, Start, Stop int
 }
 
-// Add keeps a sentence if it is among the strongest. One that scores just what
-// another does is taken for a copy, as in a quoted reply.
+// Add keeps a sentence if it is among the strongest. Of those that rest on one
+// lemma only the strongest counts, so that neither a word repeated nor a copy,
+// as in a quoted reply or a list of headlines, makes a case.
 func (s *Support) Add(w Witness) {
 	for i := range s {
-		if w.Excess == s[i].Excess {
+		same := s[i].Excess > 0 && s[i].Lemma == w.Lemma
+		if same && w.Excess <= s[i].Excess {
 			return
-		} else if w.Excess > s[i].Excess {
+		} else if same {
+			copy(s[i:], s[i+1:])
+			s[len(s)-1] = Witness{}
+			break
+		}
+	}
+	for i := range s {
+		if w.Excess > s[i].Excess {
 			s[i], w = w, s[i]
 		}
 	}
@@ -32,11 +48,19 @@ func (s *Support) LogOdds(j model.Join) float64 {
 	return j.Support * (s[1].Excess + s[2].Excess)
 }
 
-// Witnesses offers to a Support each sentence that Passages last read.
-func (w *Scratch) Witnesses(s *Support, j model.Join, part int) {
+// Witnesses offers to a Support each sentence that Passages last read, if its
+// words' log odds lie above from.
+func (s *Scorer) Witnesses(w *Scratch, support *Support, from float64, part int) {
+	weight := func(lemma int32) float32 {
+		if lemma == Unknown {
+			return 0
+		}
+		return s.model.Passage.Weights[lemma]
+	}
 	for i, sentence := range w.Sentences {
-		if excess := w.notes[i].words - j.SupportFrom; excess > 0 {
-			s.Add(Witness{excess, part, sentence.Start, sentence.Stop})
+		if excess := w.notes[i].words - from; excess > 0 {
+			lemma := slices.MaxFunc(w.Lemmas[sentence.First:sentence.End], func(a, b int32) int { return cmp.Compare(weight(a), weight(b)) })
+			support.Add(Witness{excess, lemma, part, sentence.Start, sentence.Stop})
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 		// A candidate is twice a word's index, plus one if it is for a pair.
 		candidates [2 * batch]uint8
 		keys       [2 * batch]uint64
-		slots      [2 * batch]slot
+		indexes    [2 * batch]int32
 		// The batch holds n words, and so many came before it.
 		n, before uint
 	)
@@ -138,21 +138,17 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 			candidates[found] = uint8(2 * (n - 1))
 			found++
 		}
-		// With no branch on what it loads, this loop's cache misses overlap.
 		for c, candidate := range candidates[:found] {
 			w := candidate / 2
 			key := hashes[w]
 			key ^= (key ^ token.Join(key, hashes[(w+1)%batch])) & -uint64(candidate%2)
-			keys[c], slots[c] = key, *l.table.home(key)
+			keys[c] = key
 		}
-		for c, candidate := range candidates[:found] {
-			index := slots[c].value - 1
-			if slots[c].key != keys[c] {
-				index = l.table.Get(keys[c])
-			}
+		for c, index := range l.table.GetAll(indexes[:0], keys[:found]) {
 			if index < 0 {
 				continue
 			}
+			candidate := candidates[c]
 			w := candidate / 2
 			hit := Hit{Word: int32(before) + int32(w), First: places[w], Last: places[(w+candidate%2)%batch]}
 			if e := l.entries[index]; e.kind == lastTerm {

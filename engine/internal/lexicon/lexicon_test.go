@@ -80,7 +80,7 @@ func TestTableAgainstMap(t *testing.T) {
 		keys := uint64(3*size + 2)
 		for len(want) < size {
 			key, value := random.Uint64N(keys), random.Int32N(5)
-			table.Set(key<<40, value)
+			table.Set(key, value)
 			want[key] = value
 		}
 		for key := range keys {
@@ -88,7 +88,7 @@ func TestTableAgainstMap(t *testing.T) {
 			if !ok {
 				value = -1
 			}
-			if got := table.Get(key << 40); got != value {
+			if got := table.Get(key); got != value {
 				t.Fatalf("size %d, key %d: got %d, want %d", size, key, got, value)
 			}
 		}

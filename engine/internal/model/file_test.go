@@ -78,6 +78,7 @@ func TestInconsistentModelsAreRefused(t *testing.T) {
 		"thresholds":      func(m *model.Model) { m.Thresholds.UnsureAt = 0.99 },
 		"negative marker": func(m *model.Model) { m.Markers[0].Weight = -1 },
 		"salient lemma":   func(m *model.Model) { m.Vocabulary.Salient[0] = 99 },
+		"negative signal": func(m *model.Model) { m.Join.Chain = -1 },
 		"weights":         func(m *model.Model) { m.Passage.Weights = m.Passage.Weights[1:] },
 		"pair": func(m *model.Model) {
 			m.Passage.Pairs, m.Passage.Weights = [][2]int32{{0, 99}}, append(m.Passage.Weights, 1)

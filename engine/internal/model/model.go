@@ -84,6 +84,9 @@ type Vocabulary struct {
 	Cues    []Cue    `json:"cues"`
 }
 
+// maxSymbols lets a pair of them fit in the key of a table.
+const maxSymbols = 1 << 20
+
 // MaxCues lets the cues of a sentence fit in one bit mask.
 const MaxCues = 32
 
@@ -102,9 +105,10 @@ func (v *Vocabulary) Symbols() int { return len(v.Lemmas) + len(v.Cues) }
 // Passage is a logistic regression on the symbols, and pairs of symbols, in a
 // run of sentences.
 type Passage struct {
-	// Padding is added to the length of a run, so that a stray word does not
-	// count as a passage.
-	Padding uint8 `json:"padding"`
+	// A run counts as at least Shortest words long, and Padding more, so that a
+	// stray word or a headline does not weigh as a passage does.
+	Shortest uint8 `json:"shortest"`
+	Padding  uint8 `json:"padding"`
 	// AcrossParagraphs lets a run go on past the end of a paragraph.
 	AcrossParagraphs bool `json:"across_paragraphs,omitempty"`
 
@@ -116,7 +120,7 @@ type Passage struct {
 
 // Scale is what the summed weights of a run of so many words are multiplied by.
 func (p *Passage) Scale(words int) float64 {
-	return 1 / math.Sqrt(float64(words+int(p.Padding)))
+	return 1 / math.Sqrt(float64(max(words, int(p.Shortest))+int(p.Padding)))
 }
 
 // Chain is the CRF that says where in a text the category lies.
@@ -171,6 +175,10 @@ func (m *Model) check() error {
 		return errors.New("its light score does not rise with its markers")
 	case !m.HasHeavyStage() && len(v.Cues)+len(v.Salient)+len(m.Passage.Pairs) == 0:
 		return nil
+	case min(m.Join.Passage, m.Join.Chain, m.Join.Delta, m.Join.Clustering, m.Join.Support) < 0:
+		return errors.New("its heavy score does not rise with its signals")
+	case v.Symbols() > maxSymbols || len(m.Passage.Weights) >= lexicon.MaxValue:
+		return errors.New("it has over a million lemmas or 16 million pairs")
 	case len(v.Cues) > MaxCues || slices.ContainsFunc(v.Salient, outside(len(v.Lemmas))):
 		return errors.New("its vocabulary is inconsistent")
 	case len(m.Passage.Weights) != v.Symbols()+len(m.Passage.Pairs) ||

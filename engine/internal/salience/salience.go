@@ -4,6 +4,7 @@ package salience
 
 import (
 	"math"
+	"slices"
 
 	"filterd/engine/internal/lexicon"
 )
@@ -77,13 +78,15 @@ const Neutral = -1
 
 // closeUp takes out the neutral hits, and counts the words without them.
 func closeUp(hits []lexicon.Hit) []lexicon.Hit {
-	kept := 0
-	for i, hit := range hits {
-		if hit.ID != Neutral {
-			hit.Word -= int32(i - kept)
-			hits[kept] = hit
-			kept++
-		}
+	kept := slices.IndexFunc(hits, func(hit lexicon.Hit) bool { return hit.ID == Neutral })
+	if kept < 0 {
+		return hits
+	}
+	for i := kept; i < len(hits); i++ {
+		hits[kept] = hits[i]
+		hits[kept].Word -= int32(i - kept)
+		// Neutral is the only ID below zero. A branch here would be mispredicted.
+		kept += int(1 + hits[i].ID>>31)
 	}
 	return hits[:kept]
 }
