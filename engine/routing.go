@@ -72,7 +72,7 @@ func (s *scan) models() {
 		windows := t.work.Windows
 		s.tagWith(d.tagger)
 		s.cascade(d, t, hits)
-		t.work.Windows = windows
+		t.work.Windows, t.work.Escalated = windows, min(t.work.Escalated, windows)
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// escalatedShare of ordinary windows go to the heavy stage.
-	escalatedShare = 0.08
+	// escalatedShare of ordinary windows go to the heavy stage. The aim is under a
+	// tenth, and on new text the share comes out higher than on the text that set it.
+	escalatedShare = 0.07
 	// examinedShare of the positives have words strong enough to be tagged, and
 	// to bear out another sentence. The rest lie far below any useful threshold.
 	examinedShare = 0.75
@@ -31,8 +32,10 @@ func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial)
 	if !beatsChance(m.Join, trials) {
 		return errors.New("what is learned from some documents does not hold for the others; give more examples, or check the labels")
 	}
-	// This is not fitted, since most examples have no second or third sentence.
-	m.Join.Support, m.Join.SupportFrom = m.Join.Passage, m.Join.From
+	if t.with(supportPart) {
+		// This is not fitted, since most examples have no second or third sentence.
+		m.Join.Support, m.Join.SupportFrom = m.Join.Passage, m.Join.From
+	}
 	m.Join.Bias += heavy.Logit(m.Thresholds.FlagAt) - t.flagPoint(m.Join, trials)
 	if m.Place, err = fitPlace(ctx, m, trials); err != nil {
 		return err

@@ -45,7 +45,7 @@ type Options struct {
 
 	// Without names parts to leave out, so that what they add can be measured:
 	// cassandra, ngrams, clusters (what similar words share through their
-	// vectors) or crf.
+	// vectors), crf, or support (what other strong sentences add to the strongest).
 	Without []string
 
 	// Keep, if set, chooses the records to use. Cross-validation leaves a fold
@@ -200,7 +200,7 @@ func (o Options) check() error {
 	case !(o.Recall >= 0 && o.Recall <= 1):
 		return fmt.Errorf("the recall is %v; give a share up to 1, such as 0.8", o.Recall)
 	}
-	parts := []string{cassandraPart, ngramsPart, clustersPart, crfPart}
+	parts := []string{cassandraPart, ngramsPart, clustersPart, crfPart, supportPart}
 	for _, part := range o.Without {
 		if !slices.Contains(parts, part) {
 			return fmt.Errorf("there is no part %q to leave out; name one of %s", part, strings.Join(parts, ", "))
@@ -215,6 +215,7 @@ const (
 	ngramsPart    = "ngrams"
 	clustersPart  = "clusters"
 	crfPart       = "crf"
+	supportPart   = "support"
 )
 
 func (o Options) with(part string) bool { return !slices.Contains(o.Without, part) }

@@ -276,12 +276,13 @@ func TestPartsCanBeLeftOut(t *testing.T) {
 			len(m.Chain.Grams.Sensitive) > 0,
 			slices.ContainsFunc(m.Vocabulary.Lemmas, func(forms string) bool { return strings.HasPrefix(forms, "sparrow") }),
 			slices.Max(m.Chain.CRF.Emission) > 0,
+			m.Join.Support > 0,
 		}
 	}
 	if m, _ := run(t, options); slices.Contains(present(m), false) {
 		t.Fatalf("with every part: %v", present(m))
 	}
-	for i, part := range []string{"cassandra", "ngrams", "clusters", "crf"} {
+	for i, part := range []string{"cassandra", "ngrams", "clusters", "crf", "support"} {
 		options.Without = []string{part}
 		if m, scan := run(t, options); present(m)[i] || scan(newWriter(2).birds()).Verdict != engine.Flagged {
 			t.Errorf("without %s: %v", part, present(m))

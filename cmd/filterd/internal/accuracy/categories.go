@@ -109,6 +109,7 @@ func (s *study) pages(category engine.Category, pool string, auc float64) {
 	pooled, spiked := eval.Measure(s.judge(category, examples)), eval.Measure(s.judge(category, unplaced(spike(benign, examples))))
 	s.targets(category)
 	s.atLeast(pool+", pooled: AUC", auc, pooled.Documents.AUC)
+	s.also("The same: AUC of the heavy stage alone", eval.Measure(s.judge(heavyAlone(category), unplaced(slices.Clone(examples)))).Documents.AUC)
 	s.also("The same: recall", pooled.Documents.Recall)
 	s.also("The same: precision", pooled.Documents.Precision)
 	found := spiked.Documents.Recall
@@ -173,10 +174,8 @@ func (s *study) stages() {
 	for _, name := range []string{"in-confidence", "adult", "abuse", "deliberative"} {
 		category := s.shipped(name)
 		ordinary := inLanguage("en", s.load(name, "benign-pages/dev", "hard-negatives/dev", "gov-prose/dev", "gov-mail-released/dev"))
-		heavy := category
-		heavy.Variants, heavy.Thresholds.EscalateAt, heavy.Thresholds.CertainAt = nil, 0, 1
 		var flagged []eval.Example
-		for _, o := range s.judge(heavy, unplaced(slices.Concat(s.load(name, devParts(name)...), ordinary))) {
+		for _, o := range s.judge(heavyAlone(category), unplaced(slices.Concat(s.load(name, devParts(name)...), ordinary))) {
 			if o.Verdict == engine.Flagged {
 				o.Positive = true
 				flagged = append(flagged, o.Example)
@@ -187,6 +186,12 @@ func (s *study) stages() {
 		s.row("`"+name+"`", share(recall, kept.Table.Positive), met(recall.Value >= 0.98), report.Percent(escalated), met(escalated.Value <= 0.1))
 	}
 	s.say("The first figure takes the documents that the heavy stage flags when it reads everything, among the category's dev examples and the ordinary text, and counts those that the cascade flags too. Ordinary text is the English dev part of benign-pages, hard-negatives, gov-prose and gov-mail-released.")
+}
+
+// heavyAlone sends all text to the category's English heavy stage.
+func heavyAlone(category engine.Category) engine.Category {
+	category.Variants, category.Thresholds.EscalateAt, category.Thresholds.CertainAt = nil, 0, 1
+	return category
 }
 
 // unplaced drops the spans, which spares the work of judging words.

@@ -29,7 +29,7 @@ func Add(flags *pflag.FlagSet) *train.Options {
 	flags.IntVar(&options.MinDocuments, "min-documents", options.MinDocuments, "make a marker only of what `N` or more examples hold")
 	flags.StringVar(&options.Hints, "hints", "", "read cues and neutral words from the YAML `FILE`")
 	flags.StringVar(&options.Vectors, "vectors", "", "extend what is learned to similar words, with the GloVe text `FILE`")
-	flags.StringSliceVar(&options.Without, "without", nil, "leave out `PARTS`, to measure what they add: cassandra, ngrams, clusters, crf")
+	flags.StringSliceVar(&options.Without, "without", nil, "leave out `PARTS`, to measure what they add: cassandra, ngrams, clusters, crf, support")
 	return &options
 }
 
