@@ -121,7 +121,7 @@ web:
   allow_hosts: []                # passed unscanned, with their subdomains
   deny_hosts: []                 # blocked unfetched, with their subdomains
   monitor: false
-  timeout: 30s                   # to scan one page
+  timeout: 30s                   # to scan one page; reading it may take half
   on_error: block                # or allow, after an internal error or a timeout
   websockets: allow              # or block, since what they carry is not scanned
   block_page: ""                 # an HTML template of your own
