@@ -154,6 +154,14 @@ func TestNeutralSentencesAboutGroupsAreClean(t *testing.T) {
 	}
 }
 
+func TestAConfidenceIsMarkedWithoutTheParagraphsAroundIt(t *testing.T) {
+	const passage = "The director told me in confidence that she will resign. She asked me not to tell anyone, so please keep this between us until it is announced."
+	f := scanText(t, builtIn(t, nil), "Hello,\n\nThe agenda looks fine.\n\n"+passage+"\n\nBest wishes").Categories["in-confidence"]
+	if f.Verdict != engine.Flagged || !slices.Equal(passages(f), []string{passage}) {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestOneRudeWordInHeadlinesBlocksNothing(t *testing.T) {
 	page := strings.Join(ordinarySentences(t), " ") + strings.Repeat("\n\nA Stupid Mistake\n\nWinners and Losers\n\nThe Idiot, reviewed", 3)
 	if f := scanText(t, builtIn(t, nil), page).Categories["abuse"]; f.Verdict == engine.Flagged || f.Stage != engine.Heavy {

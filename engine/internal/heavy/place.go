@@ -29,6 +29,9 @@ func (c Clues) LogOdds(p model.Place) float64 {
 // leadFade is what a sentence's lead loses with each that follows it.
 const leadFade = 0.3
 
+// maxNearby keeps one very strong passage from marking all that lies near it.
+const maxNearby = 2
+
 // Clues visits each sentence that Passages last read.
 func (s *Scorer) Clues(w *Scratch, visit func(sentence int, c Clues)) {
 	for first := 0; first < len(w.Sentences); {
@@ -41,7 +44,7 @@ func (s *Scorer) Clues(w *Scratch, visit func(sentence int, c Clues)) {
 			// A CRF is often surer than it should be, so its odds are bounded.
 			c := Clues{w.notes[i].words, lead, math.Inf(-1), math.Log((inside + 0.001) / (1.001 - inside)), math.Log(float64(words))}
 			for _, near := range w.notes[max(0, i-maxSentences):min(i+maxSentences, len(w.notes))] {
-				c.Nearby = max(c.Nearby, near.opens)
+				c.Nearby = max(c.Nearby, min(near.opens, maxNearby))
 			}
 			visit(i, c)
 		}
