@@ -21,9 +21,13 @@ type rig struct {
 
 func withRig(t *testing.T, test func(*rig)) {
 	path := filepath.Join(t.TempDir(), "etc", "filterd.yaml")
+	builtIn, err := builtInModels()
+	if err != nil {
+		t.Fatal(err)
+	}
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{t: t}
-		l, d := &loader{path: path, optional: true}, &daemon{metrics: newMetrics()}
+		l, d := &loader{path: path, optional: true, builtIn: builtIn}, &daemon{metrics: newMetrics()}
 		d.log = newLogger(&r.out, "text", &d.level)
 		snapshot, err := l.load()
 		if err != nil {
@@ -69,6 +73,16 @@ func TestDefaultFileComesAndGoes(t *testing.T) {
 		os.Remove(r.loader.path)
 		r.pass(10 * time.Second)
 		r.expect(7, "is gone; put it back", 1)
+	})
+}
+
+func TestOnErrorReachesTheProxy(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.write("web: {on_error: allow}\n")
+		r.pass(2 * time.Second)
+		if got := r.current.Load().proxy.OnError; got != "allow" {
+			r.t.Errorf("got %q", got)
+		}
 	})
 }
 

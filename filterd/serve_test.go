@@ -123,15 +123,12 @@ func TestSettingsReachBothFrontEnds(t *testing.T) {
 	d.reconfigure(banning("violet walrus") + "    enabled: false\n")
 	expect("violet walrus", policy.Accept, policy.Allow)
 
-	d.reconfigure("mail: {timeout: 1ns}\nweb: {timeout: 1ns}\n")
-	if action, _ := b.fetch("text/plain", "tea"); action == policy.Allow {
-		t.Error("a page that timed out was passed")
-	}
-	d.waitForLog("level", "WARN", "service", "web", "action", "block", "not_inspected", "error")
-	session.expect(t, "tea", policy.Tempfail)
-	d.reconfigure("mail: {timeout: 1ns, on_error: accept}\nweb: {timeout: 1ns, on_error: allow}\n")
-	expect("tea", policy.Accept, policy.Allow)
-	d.expectMetrics(`filterd_errors_total{service="mail"} 2`, `filterd_errors_total{service="web"} 2`)
+	d.reconfigure("mail: {timeout: 1ns}\nweb: {timeout: 1ns, rules: {category: unscannable, action: block}}\n")
+	expect("tea", policy.Tempfail, policy.Block)
+	d.waitForLog("service", "web", "action", "block", "unscannable", "timeout")
+	d.reconfigure("mail: {timeout: 1ns, on_error: accept}\n")
+	session.expect(t, "tea", policy.Accept)
+	d.expectMetrics(`filterd_errors_total{service="mail"} 2`)
 
 	d.reconfigure("limits: {message_size: 1KB, page_size: 1KB}\nweb: {rules: {category: unscannable, action: block}}\n")
 	session.expect(t, strings.Repeat("tea ", 500), policy.Hold)
