@@ -22,10 +22,15 @@ const (
 	examinedShare = 0.75
 )
 
+// usualThresholds are those of every model.
+func usualThresholds() model.Thresholds {
+	return model.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9}
+}
+
 // calibrate joins the heavy stage's signals, then moves both stages' scales so
 // that the same four thresholds suit every model.
 func (t *trainer) calibrate(ctx context.Context, m *model.Model, trials []trial) (err error) {
-	m.Thresholds = model.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9}
+	m.Thresholds = usualThresholds()
 	if m.Join, err = fitJoin(ctx, trials); err != nil {
 		return err
 	}

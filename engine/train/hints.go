@@ -1,15 +1,9 @@
 package train
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"filterd/engine/internal/model"
 )
@@ -29,35 +23,14 @@ type cue struct {
 	Phrases []string `yaml:"phrases"`
 }
 
-func parseHints(r io.Reader) (hints, error) {
-	var h hints
-	decoder := yaml.NewDecoder(r)
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&h); err != nil && err != io.EOF {
-		// The parser names Go's types, which would mean nothing to the writer.
-		cause := regexp.MustCompile(` (into|in type) \S+`).ReplaceAllString(err.Error(), "")
-		return h, fmt.Errorf("%s; write neutral: [WORD, ...] and cues: [{name: NAME, anchor: true, phrases: [PHRASE, ...]}]", cause)
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && err != io.EOF {
-		return h, errors.New("holds a second YAML document; remove the --- and join the two")
-	}
-	return h, nil
-}
-
 // loadHints puts the cues and neutral words into the vocabulary.
 func (t *trainer) loadHints() error {
 	if err := t.record(t.Hints, hintsRole); err != nil {
 		return err
 	}
-	file, err := os.Open(t.Hints)
-	if err != nil {
+	var h hints
+	if err := readYAML(t.Hints, &h, "write neutral: [WORD, ...] and cues: [{name: NAME, anchor: true, phrases: [PHRASE, ...]}]"); err != nil {
 		return err
-	}
-	defer file.Close()
-	h, err := parseHints(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.Hints, err)
 	}
 	if len(h.Cues) > model.MaxCues {
 		return fmt.Errorf("%s: has %d cues; merge some, to leave %d or fewer", t.Hints, len(h.Cues), model.MaxCues)

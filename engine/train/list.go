@@ -1,20 +1,12 @@
 package train
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"filterd/engine/corpus"
 	"filterd/engine/internal/dictionary"
@@ -48,13 +40,15 @@ type markerList struct {
 	Except []string `yaml:"except"`
 }
 
+const listShape = "write groups: [{weight: 1, markers: [LEMMA, LEMMA | SYNONYM, ...]}] and except: [FORM, ...]"
+
 // FromList makes a model that has only the light stage.
 func FromList(ctx context.Context, options ListOptions) (Result, error) {
 	m := &model.Model{
 		Category:   options.Category,
 		Language:   cmp.Or(options.Language, language.English),
 		Options:    model.Options{FalseAlarms: options.FalseAlarms},
-		Thresholds: model.Thresholds{EscalateAt: 0.2, CertainAt: 0.95, UnsureAt: 0.5, FlagAt: 0.9},
+		Thresholds: usualThresholds(),
 	}
 	if !(options.FalseAlarms >= 0 && options.FalseAlarms < 1) {
 		return Result{}, errors.New("the share of false alarms must be at least 0, and below 1")
@@ -63,14 +57,18 @@ func FromList(ctx context.Context, options ListOptions) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	data, err := os.ReadFile(options.List)
+	source, err := newSource(options.List, markersRole)
 	if err != nil {
 		return Result{}, err
 	}
-	if m.Markers, err = readMarkerList(data, d); err != nil {
+	m.Data = []model.Source{source}
+	var list markerList
+	if err := readYAML(options.List, &list, listShape); err != nil {
+		return Result{}, err
+	}
+	if m.Markers, err = list.inflect(d); err != nil {
 		return Result{}, fmt.Errorf("%s: %w", options.List, err)
 	}
-	m.Data = []model.Source{{Name: filepath.Base(options.List), Role: "markers", SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}}
 	benign, err := weighBenign(ctx, m, options.Benign)
 	if err != nil {
 		return Result{}, err
@@ -96,19 +94,8 @@ func FromList(ctx context.Context, options ListOptions) (Result, error) {
 		len(m.Markers), unsure, certain, len(benign), reaching(unsure)-reaching(certain), reaching(certain), slices.Max(benign))}, err
 }
 
-// readMarkerList returns the markers with their forms, the heaviest first.
-func readMarkerList(data []byte, d *dictionary.Dictionary) ([]model.Marker, error) {
-	const shape = "write groups: [{weight: 1, markers: [LEMMA, LEMMA | SYNONYM, ...]}] and except: [FORM, ...]"
-	var list markerList
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&list); err != nil && err != io.EOF {
-		return nil, fmt.Errorf("%s; %s", regexp.MustCompile(` (into|in type) .*`).ReplaceAllString(err.Error(), ""), shape)
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && err != io.EOF {
-		return nil, errors.New("holds a second YAML document; remove the --- and join the two")
-	}
+// inflect returns the markers with their forms, the heaviest first.
+func (list markerList) inflect(d *dictionary.Dictionary) ([]model.Marker, error) {
 	// A form counts for one marker only, or one word would weigh as two.
 	taken := make(map[string]bool)
 	for _, form := range list.Except {
@@ -140,7 +127,7 @@ func readMarkerList(data []byte, d *dictionary.Dictionary) ([]model.Marker, erro
 		}
 	}
 	if len(markers) < 3 {
-		return nil, fmt.Errorf("has %d markers, and it takes three to flag a text; %s", len(markers), shape)
+		return nil, fmt.Errorf("has %d markers, and it takes three to flag a text; %s", len(markers), listShape)
 	}
 	slices.SortStableFunc(markers, func(a, b model.Marker) int { return cmp.Compare(b.Weight, a.Weight) })
 	return markers, nil
@@ -177,15 +164,10 @@ func weighBenign(ctx context.Context, m *model.Model, paths []string) (evidence 
 	var slider salience.Slider
 	markers, gauge := lexicon.New(m.AppendTerms(nil, 0)), m.Gauge()
 	for _, path := range paths {
-		// The file is read twice, and by the second time a pipe would be empty.
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s is a folder or a pipe; name an ordinary file", path)
-		}
-		data, err := os.ReadFile(path)
+		source, err := newSource(path, benignRole)
 		if err != nil {
 			return nil, err
 		}
-		source := model.Source{Name: filepath.Base(path), Role: benignRole, SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
 		for record, err := range corpus.Read(path) {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err

@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,18 +18,8 @@ import (
 	"filterd/engine/internal/dictionary"
 	"filterd/engine/internal/heavy"
 	"filterd/engine/internal/language"
-	"filterd/engine/internal/model"
 	"filterd/engine/internal/tagger"
 	"filterd/engine/internal/token"
-)
-
-// The roles of an input, as the model file records them.
-const (
-	corpusRole    = "corpus"
-	benignRole    = "benign"
-	calibrateRole = "calibrate"
-	hintsRole     = "hints"
-	vectorsRole   = "vectors"
 )
 
 // minExamples on each side leaves every fold a few to learn from and to try.
@@ -75,25 +62,11 @@ func (t *trainer) load(ctx context.Context) (err error) {
 	return t.makeVocabulary()
 }
 
-// record notes a file among the model's data. It leaves out the folder, so that
-// the model is the same wherever the data lies.
+// record notes a file among the model's data.
 func (t *trainer) record(path, role string) error {
-	// The file is read again later, and by then a pipe would be empty.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is a folder or a pipe; name an ordinary file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return err
-	}
-	t.paths = append(t.paths, path)
-	t.sources = append(t.sources, model.Source{Name: filepath.Base(path), Role: role, SHA256: hex.EncodeToString(sum.Sum(nil))})
-	return nil
+	source, err := newSource(path, role)
+	t.paths, t.sources = append(t.paths, path), append(t.sources, source)
+	return err
 }
 
 // loadCorpus adds a file's documents. Copies are dropped, or one would be tried
@@ -102,13 +75,16 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 	if err := t.record(path, role); err != nil {
 		return err
 	}
-	index, copies := len(t.sources)-1, 0
+	index, copies, foreign := len(t.sources)-1, 0, 0
 	source := &t.sources[index]
 	for record, err := range corpus.Read(path) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if t.Keep != nil && !t.Keep(record) || t.isForeign(record) {
+		if t.Keep != nil && !t.Keep(record) {
+			continue
+		} else if t.isForeign(record) {
+			foreign++
 			continue
 		}
 		for _, label := range record.Labels {
@@ -138,6 +114,8 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 		return nil
 	case copies > 0:
 		return fmt.Errorf("%s: holds only copies of documents in the files before it; give other text, or leave it out", path)
+	case foreign > 0:
+		return fmt.Errorf("%s: no usable document, as %d have a lang other than %q; correct --lang, or leave the file out", path, foreign, t.Language)
 	}
 	return fmt.Errorf("%s: no usable document for %q; check the category's spelling against the labels and judged keys", path, t.Category)
 }
@@ -182,8 +160,23 @@ func (t *trainer) split(labels []string) error {
 		return fmt.Errorf("only %d different documents are labelled %q; give at least %d, and hundreds for a good model", positives, t.Category, minExamples)
 	case negatives < minExamples:
 		return fmt.Errorf("only %d different documents are not %q; give at least %d benign ones, and hundreds for a good model", negatives, t.Category, minExamples)
+	case t.countWorded(true) < minExamples:
+		return fmt.Errorf("only %d of the documents labelled %q hold any word; give at least %d that do", t.countWorded(true), t.Category, minExamples)
+	case t.countWorded(false) < minExamples:
+		return fmt.Errorf("only %d of the documents that are not %q hold any word; give at least %d that do", t.countWorded(false), t.Category, minExamples)
 	}
 	return nil
+}
+
+// countWorded counts the documents of one side that there is anything to learn from.
+func (t *trainer) countWorded(positive bool) (count int) {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for _, d := range t.documents {
+		if d.Positive == positive && d.role != calibrateRole && strings.ContainsFunc(d.text.Source, inWord) {
+			count++
+		}
+	}
+	return count
 }
 
 func (t *trainer) tag(ctx context.Context) error {

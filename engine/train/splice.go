@@ -67,6 +67,10 @@ func samples(reader *heavy.Reader, documents []*document, passages []passage) []
 	if len(hosts) == 0 {
 		hosts = near
 	}
+	// Benign text may hold nothing but neutral words.
+	if len(hosts) == 0 {
+		hosts = []*sample{{}}
+	}
 	decoys := min(len(unspanned), len(near))
 	guests := slices.Concat(unspanned, near[:decoys])
 	for i, guest := range guests {

@@ -130,7 +130,7 @@ func TestModelFindsNewPassages(t *testing.T) {
 				}
 			}
 			// No example has these forms.
-			if f := scan("Geese and swallows faced robins."); f.Verdict != engine.Flagged {
+			if f := scan("Geese and swallows faced robins near herons and egrets."); f.Verdict != engine.Flagged {
 				t.Errorf("inflected markers: got %+v", f)
 			}
 			if slices.ContainsFunc(m.Markers, func(k model.Marker) bool { return k.Name == "the" || k.Name == "table" }) {
@@ -183,8 +183,9 @@ func TestHintsVectorsAndTheRecord(t *testing.T) {
 	options.Hints = writeFile(t, "hints.yaml", "\ufeffneutral: [goose]\r\ncues:\r\n- {name: waders, anchor: true, phrases: [Heron, curlews, avocet]}\r\n")
 	m, scan := run(t, options)
 
-	if f := scan("The avocet faced the avocet."); f.Verdict == engine.Clean || !strings.Contains(f.Why, "[waders]") {
-		t.Errorf("a cue that no example holds: got %+v", f)
+	cued, plain := scan("The avocet faced the robin."), scan("The lantern faced the robin.")
+	if cued.Score <= plain.Score || cued.Verdict == engine.Clean || !strings.Contains(cued.Why, "[waders]") {
+		t.Errorf("a cue that no example holds: got %+v, and without it %+v", cued, plain)
 	}
 	if f := scan("The goose faced the geese near the goose."); f.Score != 0 {
 		t.Errorf("a neutral word: got %+v", f)
@@ -341,7 +342,26 @@ func TestRefusals(t *testing.T) {
 	hints := func(content string) func(*train.Options) {
 		return func(o *train.Options) { o.Hints = writeFile(t, "hints.yaml", content) }
 	}
+	var wordless, wordlessBirds, geese []record
+	for i := range 20 {
+		text := strings.Repeat("?", 1+i)
+		wordless, wordlessBirds = append(wordless, record{Text: text}), append(wordlessBirds, record{Text: text, Labels: []string{"birds"}})
+		geese = append(geese, record{Text: "Geese" + text})
+	}
 	for want, change := range map[string]func(*train.Options){
+		`labelled "birds" hold any word`: corpusOf(slices.Concat(wordlessBirds, good[20:])),
+		`not "birds" hold any word`: func(o *train.Options) {
+			corpusOf(good[:20])(o)
+			o.Benign = writeCorpus(t, "b.jsonl", wordless)
+		},
+		"check the labels": func(o *train.Options) {
+			corpusOf(good[:20])(o)
+			hints("neutral: [goose]")(o)
+			o.Benign = writeCorpus(t, "b.jsonl", geese)
+		},
+		`1 have a lang other than "it"`: func(o *train.Options) {
+			o.Language, o.Corpora = "it", []string{writeFile(t, "c.jsonl", `{"text": "A heron.", "lang": "en"}`)}
+		},
 		"no corpus given":                    func(o *train.Options) { o.Corpora = nil },
 		"give a share below 1":               func(o *train.Options) { o.FalseAlarms = 5 },
 		"give a share up to 1":               func(o *train.Options) { o.Recall = 80 },
