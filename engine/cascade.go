@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -212,7 +213,7 @@ func (d *detector) explainHeavy(j heavy.Judgement, support float64) string {
 	if j.Signals.Words >= d.Model.file.Join.From {
 		signals += fmt.Sprintf(", CRF %.2f, CASSANDRA delta %.2f", j.Signals.Chain, j.Signals.Delta())
 	}
-	why := fmt.Sprintf("weightiest terms: %s (%s)", strings.Join(d.Model.scorer.Terms(j), ", "), signals)
+	why := fmt.Sprintf("weightiest terms: %s (%s)", cmp.Or(strings.Join(d.Model.scorer.Terms(j), ", "), "none"), signals)
 	if support > 0 {
 		why += "; other sentences bear it out"
 	}

@@ -46,7 +46,7 @@ type Thresholds struct {
 // Source is a file that training read.
 type Source struct {
 	Name string `json:"name"`
-	// Role is the kind of input: corpus, benign, calibrate, hints or vectors.
+	// Role is the kind of input: corpus, benign, calibrate, hints, vectors or markers.
 	Role      string `json:"role"`
 	SHA256    string `json:"sha256"`
 	Documents int    `json:"documents,omitempty"`
@@ -162,7 +162,7 @@ type Place struct {
 // ambiguous windows stay unsure.
 func (m *Model) HasHeavyStage() bool { return len(m.Vocabulary.Lemmas) > 0 }
 
-// check makes sure that scoring with m cannot index out of range.
+// check makes sure that scoring with m cannot index out of range, or overflow.
 func (m *Model) check() error {
 	v, c, t := &m.Vocabulary, &m.Chain.CRF, m.Thresholds
 	outside := func(size int) func(int32) bool {
@@ -173,6 +173,8 @@ func (m *Model) check() error {
 		return errors.New("its thresholds are out of order")
 	case m.Curve.Half <= 0 || m.Curve.Slope <= 0 || m.Fade < 0 || m.Fade >= 1 || slices.ContainsFunc(m.Markers, func(k Marker) bool { return k.Weight < 0 }):
 		return errors.New("its light score does not rise with its markers")
+	case m.mayOverflow():
+		return errors.New("it has a weight of over a million")
 	case !m.HasHeavyStage() && len(v.Cues)+len(v.Salient)+len(m.Passage.Pairs) == 0:
 		return nil
 	case min(m.Join.Passage, m.Join.Chain, m.Join.Delta, m.Join.Clustering, m.Join.Support) < 0:
@@ -184,11 +186,27 @@ func (m *Model) check() error {
 	case len(m.Passage.Weights) != v.Symbols()+len(m.Passage.Pairs) ||
 		slices.ContainsFunc(m.Passage.Pairs, func(p [2]int32) bool { return slices.ContainsFunc(p[:], outside(v.Symbols())) }):
 		return errors.New("its weights do not match its vocabulary")
-	case m.Chain.Lemmas < 0 || c.Labels != 2 || len(c.Transition) != 4 || len(c.Start) != 2 || len(c.End) != 2 ||
+	case m.Chain.Lemmas < 0 || m.Chain.Lemmas > len(v.Lemmas) || c.Labels != 2 || len(c.Transition) != 4 || len(c.Start) != 2 || len(c.End) != 2 ||
 		len(c.Emission) != 2*int(NewLayout(m.Chain.Lemmas, len(v.Cues)).Size):
 		return errors.New("its CRF does not match its vocabulary")
 	}
 	return nil
+}
+
+// mayOverflow reports whether a sum of weights could be infinite, and a score
+// then no number.
+func (m *Model) mayOverflow() bool {
+	huge := func(x float64) bool { return math.Abs(x) > 1e6 }
+	c, j, p := &m.Chain.CRF, m.Join, m.Place
+	for _, weights := range [][]float32{m.Passage.Weights, {m.Passage.Bias}, c.Emission, c.Transition, c.Start, c.End} {
+		if slices.ContainsFunc(weights, func(x float32) bool { return huge(float64(x)) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]float64{
+		j.Bias, j.Passage, j.Chain, j.Delta, j.Clustering, j.Support, j.SupportFrom,
+		p.Bias, p.Own, p.Lead, p.Nearby, p.Inside, p.Length,
+	}, huge)
 }
 
 // AppendTerms appends every form of every marker, with its index as the ID, and

@@ -82,9 +82,12 @@ func closeUp(hits []lexicon.Hit) []lexicon.Hit {
 	if kept < 0 {
 		return hits
 	}
+	var word int32
 	for i := kept; i < len(hits); i++ {
+		// A neutral word with more than one hit must not turn the count back.
+		word = max(word, hits[i].Word-int32(i-kept))
 		hits[kept] = hits[i]
-		hits[kept].Word -= int32(i - kept)
+		hits[kept].Word = word
 		// Neutral is the only ID below zero. A branch here would be mispredicted.
 		kept += int(1 + hits[i].ID>>31)
 	}
