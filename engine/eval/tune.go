@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"filterd/engine"
+	"filterd/engine/internal/model"
 	"filterd/engine/internal/ranking"
 )
 
@@ -37,7 +38,7 @@ type Tuning struct {
 
 // Tune finds thresholds that meet a wish: those that find the most within its
 // limits or, if it names only a recall, raise the fewest false alarms. The light
-// stage is changed only if flag_at alone cannot do it.
+// stage is changed only if flag_at alone cannot do it, or the model has no other.
 func Tune(ctx context.Context, category engine.Category, examples []Example, wish Wish) (before, after Tuning, err error) {
 	if err := wish.check(category, examples); err != nil {
 		return before, after, err
@@ -54,15 +55,23 @@ func Tune(ctx context.Context, category engine.Category, examples []Example, wis
 	if before, err = scan(ctx, category, examples); err != nil {
 		return before, after, err
 	}
+	contents, _, err := model.Decode(category.Model.Bytes())
+	if err != nil {
+		return before, after, err
+	}
+	turn := flagDial(before.Thresholds)
+	if !contents.HasHeavyStage() {
+		turn = certainDial(before.Thresholds)
+	}
 	bestRecall := -1.0
-	for _, gate := range gates(before.Thresholds) {
+	for _, gate := range turn.gates {
 		gated := before
 		if gate != before.Thresholds {
 			if gated, err = try(gate); err != nil {
 				return before, after, err
 			}
 		}
-		choices := choicesOf(gated)
+		choices := turn.choices(gated.Outcomes)
 		for _, c := range choices {
 			if wish.withinLimits(c.Counts) && c.Recall() > bestRecall {
 				bestRecall = c.Recall()
@@ -72,8 +81,7 @@ func Tune(ctx context.Context, category engine.Category, examples []Example, wis
 		if len(choices) == 0 {
 			continue
 		}
-		gate.FlagAt = slices.MinFunc(choices, wish.order(gate.FlagAt)).flagAt
-		gate.UnsureAt = min(gate.UnsureAt, gate.FlagAt)
+		turn.set(&gate, slices.MinFunc(choices, wish.order(turn.now)).at)
 		// What is reported is a scan at the new thresholds, and not a forecast.
 		if after, err = try(gate); err != nil || wish.met(countsOf(Tabulate(after.Outcomes))) {
 			return before, after, err
@@ -106,6 +114,44 @@ func (w Wish) check(category engine.Category, examples []Example) error {
 	return nil
 }
 
+// dial is the threshold that decides what is flagged.
+type dial struct {
+	now float64
+	// gates are the settings of the others to try it with.
+	gates []engine.Thresholds
+	// score is the highest setting that would flag a document.
+	score func(Outcome) float64
+	set   func(t *engine.Thresholds, to float64)
+}
+
+func flagDial(t engine.Thresholds) dial {
+	score := func(o Outcome) float64 {
+		if o.Stage == engine.Heavy {
+			return o.Score
+		} else if o.Verdict == engine.Flagged {
+			return 1
+		}
+		return 0
+	}
+	return dial{t.FlagAt, gates(t), score, func(t *engine.Thresholds, to float64) {
+		t.UnsureAt, t.FlagAt = min(t.UnsureAt, to), to
+	}}
+}
+
+// certainDial is for a list of markers, on which flag_at has no effect.
+func certainDial(t engine.Thresholds) dial {
+	score := func(o Outcome) float64 {
+		// A phrase or pattern scores 1.
+		if o.Score == 1 {
+			return 1
+		}
+		return o.LightScore
+	}
+	return dial{t.CertainAt, []engine.Thresholds{t}, score, func(t *engine.Thresholds, to float64) {
+		t.EscalateAt, t.CertainAt = min(t.EscalateAt, to), to
+	}}
+}
+
 // gates lists the light stage's settings to try, the least changed first.
 func gates(t engine.Thresholds) []engine.Thresholds {
 	var all []engine.Thresholds
@@ -123,9 +169,9 @@ func countsOf(t Table) (c ranking.Counts) {
 	return c
 }
 
-// choice is a flag_at, and what it would flag.
+// choice is a setting of a dial, and what it would flag.
 type choice struct {
-	flagAt float64
+	at float64
 	ranking.Counts
 }
 
@@ -133,23 +179,17 @@ type choice struct {
 // text begin.
 const lowestFlag = 0.001
 
-func choicesOf(t Tuning) []choice {
-	// An item of no weight makes a choice of flagging no heavy score at all.
+func (d dial) choices(outcomes []Outcome) []choice {
+	// An item of no weight makes a choice of flagging no score below 1.
 	items := []ranking.Item{{Score: 1}}
-	for _, o := range t.Outcomes {
-		score := lowestFlag
-		if o.Stage == engine.Heavy {
-			score = max(score, o.Score)
-		} else if o.Verdict == engine.Flagged {
-			score = 1
-		}
-		items = append(items, ranking.One(score, o.Positive, 0))
+	for _, o := range outcomes {
+		items = append(items, ranking.One(max(lowestFlag, d.score(o)), o.Positive, 0))
 	}
 	ranked := ranking.New(append(items, ranking.Item{Score: lowestFlag}))
 	var choices []choice
 	for score, counts := range ranked.Cuts() {
 		if n := len(choices) - 1; n >= 0 {
-			choices[n].flagAt = between(score, choices[n].flagAt, t.Thresholds.FlagAt)
+			choices[n].at = between(score, choices[n].at, d.now)
 		}
 		choices = append(choices, choice{score, counts})
 	}
@@ -172,10 +212,10 @@ func between(low, high, preferred float64) float64 {
 
 // order puts the best choice first. With no positives there is nothing to gain
 // by flagging more, so the least change is best.
-func (w Wish) order(flagAt float64) func(a, b choice) int {
+func (w Wish) order(now float64) func(a, b choice) int {
 	return func(a, b choice) int {
 		found, alarms := cmp.Compare(b.Hits, a.Hits), cmp.Compare(a.FalseAlarms, b.FalseAlarms)
-		change := cmp.Compare(math.Abs(a.flagAt-flagAt), math.Abs(b.flagAt-flagAt))
+		change := cmp.Compare(math.Abs(a.at-now), math.Abs(b.at-now))
 		switch {
 		case a.Hits+a.Misses == 0:
 			return change

@@ -4,7 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"filterd/engine"
 	"filterd/engine/eval"
+	"filterd/engine/internal/model"
+	"filterd/engine/internal/modeltest"
 )
 
 func TestTune(t *testing.T) {
@@ -47,6 +50,28 @@ func TestTune(t *testing.T) {
 		table, to := eval.Tabulate(after.Outcomes), after.Thresholds
 		if table.Positive.Flagged != test.found || table.Negative.Flagged != test.alarms || (to == before.Thresholds) != test.same || to.UnsureAt > to.FlagAt {
 			t.Errorf("%s: %+v gives %+v", name, to, table)
+		}
+	}
+}
+
+func TestTuneMovesCertainAtForAListOfMarkers(t *testing.T) {
+	full := modeltest.Birds()
+	list := &model.Model{Thresholds: full.Thresholds, Markers: full.Markers, Curve: full.Curve}
+	category := engine.Category{Name: "birds", Model: must(engine.ParseModel(must(model.Encode(list))(t)))(t)}
+	for name, test := range map[string]struct {
+		certainAt float64
+		wish      eval.Wish
+		sources   []string
+	}{
+		"down":              {0.95, eval.Wish{Recall: 1}, []string{"[Heron, plover, egret.]", "Heron, plover."}},
+		"below escalate_at": {0.95, eval.Wish{Recall: 1}, []string{"[Heron.]", "Dull."}},
+		"up":                {0.3, eval.Wish{}, []string{"[Heron, plover, egret.]", "Heron, plover."}},
+	} {
+		category.Thresholds = engine.Thresholds{EscalateAt: 0.2, CertainAt: test.certainAt, UnsureAt: 0.5, FlagAt: 0.9}
+		_, after, err := eval.Tune(t.Context(), category, examples(test.sources...), test.wish)
+		table, to := eval.Tabulate(after.Outcomes), after.Thresholds
+		if err != nil || table.Positive.Flagged != 1 || table.Negative.Flagged != 0 || to.CertainAt == test.certainAt || to.EscalateAt > to.CertainAt {
+			t.Errorf("%s: %+v gives %+v, %v", name, to, table, err)
 		}
 	}
 }

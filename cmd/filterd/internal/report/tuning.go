@@ -81,7 +81,8 @@ func (t *Tuning) notes() []string {
 	if f := t.After.Documents.FalseAlarms; f.High > t.wish.FalseAlarms {
 		notes = append(notes, fmt.Sprintf("With %d negatives to go by, false alarms may really be as high as %.2f%%.", t.After.Documents.Negatives, 100*f.High))
 	}
-	if t.After.Thresholds.EscalateAt < t.Before.Thresholds.EscalateAt {
+	// Only a list of markers, which has no heavy stage, is given a lower certain_at.
+	if from, to := t.Before.Thresholds, t.After.Thresholds; to.EscalateAt < from.EscalateAt && to.CertainAt >= from.CertainAt {
 		notes = append(notes, "flag_at alone could not do it. A lower escalate_at sends more text to the heavy stage, so scanning will be slower.")
 	} else if t.cleared > 0 {
 		notes = append(notes, fmt.Sprintf("The light stage clears %d of the positives. Wish for a higher --recall to try a lower escalate_at.", t.cleared))
