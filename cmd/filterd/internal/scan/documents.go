@@ -13,13 +13,7 @@ func (j Job) Each(ctx context.Context, path string, do func(id string, doc engin
 		if err = in.err; err != nil {
 			return false
 		}
-		reading := ctx
-		if j.Timeout > 0 {
-			var cancel context.CancelFunc
-			reading, cancel = context.WithTimeout(ctx, j.Timeout)
-			defer cancel()
-		}
-		doc := in.extract(reading)
+		doc := j.extract(ctx, in)
 		if err = ctx.Err(); err == nil {
 			err = do(in.id, doc)
 		}

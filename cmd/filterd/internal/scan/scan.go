@@ -82,15 +82,19 @@ func (j Job) judge(ctx context.Context, in input) judged {
 	if in.err != nil {
 		return judged{err: in.err}
 	}
-	reading := ctx
-	if j.Timeout > 0 {
-		var cancel context.CancelFunc
-		reading, cancel = context.WithTimeout(ctx, j.Timeout)
-		defer cancel()
-	}
-	doc := in.extract(reading)
+	doc := j.extract(ctx, in)
 	result, err := j.Engine.Scan(ctx, doc)
 	return judged{in.id, result, subjectOf(doc), err}
+}
+
+// extract reads a document, within the time allowed for one.
+func (j Job) extract(ctx context.Context, in input) engine.Document {
+	if j.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.Timeout)
+		defer cancel()
+	}
+	return in.extract(ctx)
 }
 
 func subjectOf(doc engine.Document) string {
