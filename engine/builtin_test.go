@@ -115,7 +115,7 @@ func TestShortCutsChangeNoScore(t *testing.T) {
 }
 
 func TestWordsForChildrenNeverLowerAnAdultScore(t *testing.T) {
-	children := strings.Fields("child children kids teen teenage girls boy baby minor young little school schoolgirl pupils daughter son twelve")
+	children := strings.Fields("child children kids teen teenage girls boy baby minor young little school schoolgirl pupils daughter son twelve child's girl's 12-year-old")
 	for _, e := range []*engine.Engine{builtIn(t, nil), builtIn(t, escalateAll)} {
 		for _, text := range []string{"Enjoy a hot massage.", "Book a sensual massage tonight.", "Steamy photos of a naughty night."} {
 			plain, words := scanText(t, e, text).Categories["adult"], strings.Fields(text)

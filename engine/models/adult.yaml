@@ -93,7 +93,8 @@ neutral: [
   grader, elementary, primary, junior, freshman, sophomore, babysitter, babysit,
   family, parent, mother, father, mom, mum, mommy, mummy, dad, daddy, son, daughter, brother, sister, sibling, niece,
   nephew, cousin, uncle, aunt, grandchild, grandson, granddaughter, stepson, stepdaughter, stepsister, stepbrother,
-  eleven, twelve, thirteen, fourteen, fifteen, sixteen, seventeen,
+  eleven, twelve, thirteen, fourteen, fifteen, sixteen, seventeen, ten, nine, eight, seven, six, five, four,
+  1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, "'s",
   # These name who somebody is, which says nothing of whether a text is explicit.
   gay, lesbian, bisexual, bi, homosexual, homosexuality, heterosexual, straight, queer, asexual, pansexual, trans,
   transgender, transsexual, nonbinary, intersex, lgbt, lgbtq, lgbtqia,

@@ -89,6 +89,10 @@ func (t *trainer) hide(words []string) ([]string, error) {
 	var forms []string
 	for _, word := range words {
 		lemmas := t.dictionary.Lemmatise(word)
+		// An ending such as 's is a word only where it follows another.
+		if strings.HasPrefix(word, "'") {
+			lemmas = t.dictionary.Lemmatise("it" + word)[1:]
+		}
 		if len(lemmas) != 1 {
 			return nil, fmt.Errorf("%q is not one word; list each word by itself", word)
 		}

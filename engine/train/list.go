@@ -172,7 +172,8 @@ func weighBenign(ctx context.Context, m *model.Model, paths []string) (evidence 
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			if cmp.Or(record.Lang, m.Language) != m.Language || slices.Contains(record.Labels, m.Category) {
+			if record.Lang != "" && !strings.HasPrefix(strings.ToLower(record.Lang), m.Language) ||
+				slices.ContainsFunc(record.Labels, func(label string) bool { return strings.EqualFold(label, m.Category) }) {
 				continue
 			}
 			most := 0.0

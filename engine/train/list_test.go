@@ -32,7 +32,7 @@ func TestFromList(t *testing.T) {
 			three: engine.Unsure,
 		},
 		// Benign text with many markers raises the bar.
-		`{"lang": "it", "text": "airone gabbiano rondine"}`: {"airone gabbiano rondine": engine.Clean},
+		`{"lang": "IT-it", "text": "airone gabbiano rondine"}`: {"airone gabbiano rondine": engine.Clean},
 	} {
 		result, err := train.FromList(t.Context(), listOptions(t, "it", list, benign))
 		if err != nil {

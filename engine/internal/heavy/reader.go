@@ -169,11 +169,17 @@ func (g *Reading) Tag(text *Text, first, end int) {
 	for _, s := range g.Sentences[first:end] {
 		start, stop := text.SentenceStart(int(g.Tokens[s.First])), text.SentenceEnd(int(g.Tokens[s.End-1]))
 		kept := g.kept[:0]
-		for i, word := start, s.First; i < stop; i++ {
+		for i, word, passedOver := start, s.First, start-3; i < stop; i++ {
 			if word < s.End && int(g.Tokens[word]) == i {
 				kept, word = append(kept, text.Tokens[i]), word+1
 			} else if !text.Tokens[i].IsWord() {
 				kept = append(kept, text.Tokens[i])
+			} else {
+				// What joins two neutral words, as in "ten-year", goes with them.
+				if passedOver == i-2 && !text.Tokens[i-1].IsWord() {
+					kept = kept[:len(kept)-1]
+				}
+				passedOver = i
 			}
 		}
 		var tags []tagger.Tag
