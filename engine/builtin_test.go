@@ -187,33 +187,3 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
-
-// BenchmarkScan runs the built-in English models. FILTERD_BENCH_TEXT may name a
-// file of real text, whose wider vocabulary is harder on the caches.
-func BenchmarkScan(b *testing.B) {
-	text := strings.Repeat(strings.Join(ordinarySentences(b), " ")+"\n\n", 500)
-	if path := os.Getenv("FILTERD_BENCH_TEXT"); path != "" {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			b.Fatal(err)
-		}
-		text = string(data)
-	}
-	for _, c := range []struct {
-		name   string
-		change func(*engine.Thresholds)
-	}{
-		{"light", func(t *engine.Thresholds) { t.EscalateAt, t.CertainAt = 1, 1 }},
-		{"cascade", nil},
-		{"heavy", escalateAll},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			e := builtIn(b, c.change)
-			b.SetBytes(int64(len(text)))
-			b.ReportAllocs()
-			for b.Loop() {
-				scanText(b, e, text)
-			}
-		})
-	}
-}

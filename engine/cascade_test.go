@@ -18,7 +18,7 @@ func birds(t *testing.T) engine.Category {
 	return categoryOf(t, modeltest.Birds())
 }
 
-func categoryOf(t *testing.T, contents *model.Model) engine.Category {
+func categoryOf(t testing.TB, contents *model.Model) engine.Category {
 	t.Helper()
 	file, err := model.Encode(contents)
 	if err != nil {
