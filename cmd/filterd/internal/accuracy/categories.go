@@ -114,9 +114,11 @@ func (s *study) pages(category engine.Category, pool string, auc float64) {
 	s.also("The same: precision", pooled.Documents.Precision)
 	found := spiked.Documents.Recall
 	s.row("benign-pages dev flagged once five of those positives are added", "90%", share(found, spiked.Table.Positive), met(found.Value >= 0.9))
-	s.falseAlarms("benign-pages dev", 0.003, eval.Measure(s.judge(category, benign)))
+	plain := eval.Measure(s.judge(category, benign))
+	s.falseAlarms("benign-pages dev", 0.003, plain)
 	s.falseAlarms("hard-negatives dev", 0.003, s.measure(category, "hard-negatives/dev"))
 	s.falseAlarms("support-pages (both parts)", 0.02, s.measure(category, "support-pages/train", "support-pages/dev"))
+	s.say("With `flag_at` lowered to `unsure_at`, %d more pages with five added would be flagged, and %d more without.", spiked.Table.Positive.Unsure, plain.Table.Negative.Unsure)
 	s.say("The five are drawn at random from %d positives, and put between a page's paragraphs. That row's interval allows for the choice of pages, but not of positives.", pooled.Documents.Positives)
 }
 
