@@ -41,13 +41,12 @@ type scan struct {
 func (e *Engine) Scan(ctx context.Context, doc Document) (Result, error) {
 	s, _ := e.scans.Get().(*scan)
 	if s == nil {
-		s = &scan{Engine: e, groups: make([][]lexicon.Hit, markerGroup(len(e.detectors)))}
+		s = &scan{Engine: e, tallies: make([]tally, len(e.detectors)), groups: make([][]lexicon.Hit, markerGroup(len(e.detectors)))}
 	}
-	s.tallies = make([]tally, len(e.detectors))
 	result, err := s.document(ctx, doc)
 	// The pool must not keep the document alive. After a panic s is dropped,
 	// since its scratch state may be half-updated.
-	s.tallies = nil
+	clear(s.tallies)
 	s.text.Reset(nil, "", nil)
 	e.scans.Put(s)
 	return result, err

@@ -39,9 +39,12 @@ type Scratch struct {
 	// weighted indexes the passage weights; sentence i has those from bounds[i]
 	// to bounds[i+1].
 	weighted, bounds []int32
-	// A weight has been counted in this passage if its entry in seen is stamp.
-	seen  []uint64
-	stamp uint64
+	// gains has an entry for each sentence.
+	gains []gain
+	// latest is, for each weight, the last sentence that had it. Sentences are
+	// numbered on from one Reading to the next, which spares clearing it.
+	latest []uint32
+	number uint32
 
 	strong    []Passage
 	features  []Feature
@@ -49,6 +52,10 @@ type Scratch struct {
 	lattice   crf.Lattice
 	positions []int
 }
+
+// gain holds what a sentence adds to the summed weights of a passage, by how many
+// sentences come before it there. A feature counts once in a passage.
+type gain [maxSentences]float32
 
 // note is what is known of one sentence.
 type note struct {
@@ -120,21 +127,16 @@ func (g *Reading) RunEnd(m *model.Passage, i int) int {
 func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Passage)) {
 	s.Read(&w.Reading, text, first, end)
 	s.lookUp(w)
+	w.weigh(s.model.Passage.Weights)
 	m := &s.model.Passage
 	w.text, w.notes = text, resize(w.notes, len(w.Sentences))
 
 	// Going backwards, each sentence of a passage has been scored alone already.
 	for i := len(w.Sentences) - 1; i >= 0; i-- {
-		w.stamp++
 		var sum float32
 		for j := i; j == i || w.takesIn(m, i, j); j++ {
 			words := w.Sentences[j].End - w.Sentences[i].First
-			for _, index := range w.weighted[w.bounds[j]:w.bounds[j+1]] {
-				if w.seen[index] != w.stamp {
-					w.seen[index] = w.stamp
-					sum += m.Weights[index]
-				}
-			}
+			sum += w.gains[j][j-i]
 			p := Passage{First: i, End: j + 1, Signals: Signals{Words: float64(m.Bias) + float64(sum)*m.Scale(words)}}
 			if j == i {
 				w.notes[i] = note{p.Words, math.NaN(), p.Words}
@@ -169,9 +171,6 @@ func (s *Scorer) chain(w *Scratch, p *Passage) {
 
 // lookUp finds the weights of each sentence's features.
 func (s *Scorer) lookUp(w *Scratch) {
-	if len(w.seen) < len(s.model.Passage.Weights) {
-		w.seen = make([]uint64, len(s.model.Passage.Weights))
-	}
 	w.weighted, w.bounds = w.weighted[:0], append(w.bounds[:0], 0)
 	for _, sentence := range w.Sentences {
 		w.features, w.keys = s.Features(w.features[:0], &w.Reading, sentence), w.keys[:0]
@@ -190,6 +189,28 @@ func (s *Scorer) lookUp(w *Scratch) {
 			end += int(1 + index>>31)
 		}
 		w.weighted, w.bounds = w.weighted[:end], append(w.bounds, int32(end))
+	}
+}
+
+// weigh works out each sentence's gain.
+func (w *Scratch) weigh(weights []float32) {
+	if len(w.latest) < len(weights) || w.number > math.MaxInt32 {
+		w.latest, w.number = make([]uint32, max(len(weights), len(w.latest))), 0
+	}
+	w.gains, w.number = resize(w.gains, len(w.Sentences)), w.number+maxSentences
+	for i := range w.gains {
+		w.number++
+		// byGap sums the weights by how many sentences back they last came.
+		var byGap [maxSentences + 1]float32
+		for _, index := range w.weighted[w.bounds[i]:w.bounds[i+1]] {
+			byGap[min(w.number-w.latest[index], maxSentences)] += weights[index]
+			w.latest[index] = w.number
+		}
+		var sum float32
+		for before := maxSentences - 1; before >= 0; before-- {
+			sum += byGap[before+1]
+			w.gains[i][before] = sum
+		}
 	}
 }
 

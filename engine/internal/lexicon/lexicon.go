@@ -3,6 +3,7 @@ package lexicon
 
 import (
 	"math/bits"
+	"slices"
 
 	"filterd/engine/internal/token"
 )
@@ -24,10 +25,11 @@ type Hit struct {
 
 // Lexicon is a trie of terms, keyed by the hash of each prefix.
 type Lexicon struct {
-	// starts holds the key of each one-word term, and of the first two words of
-	// each longer one, since many begin with a word as common as "the". It spares
-	// most words the look-up, whose branches are unpredictable.
-	starts filter
+	// words holds the key of each one-word term, and pairs that of the first two
+	// words of each longer one, since many begin with a word as common as "the".
+	// They spare most words the look-up, whose branches are unpredictable. Apart,
+	// the second is small enough to stay in the processor's cache.
+	words, pairs filter
 	// table gives the place in entries where a key's run starts.
 	table   Table
 	entries []entry
@@ -49,7 +51,15 @@ const (
 // filter is a set of keys that may also claim a few others.
 type filter []uint32
 
-func newFilter(keys int) filter { return make(filter, 1<<bits.Len(uint(keys))) }
+func newFilter(keys []uint64) filter {
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	f := make(filter, 1<<bits.Len(uint(len(keys)/2)))
+	for _, key := range keys {
+		f.add(key)
+	}
+	return f
+}
 
 // A key's high half picks a number, and its top bits two bits of that.
 func (f filter) add(key uint64) { f[int(key>>32)&(len(f)-1)] |= 1<<(key>>59) | 1<<(key>>54%32) }
@@ -62,10 +72,11 @@ func (f filter) get(key uint64) uint32 {
 
 // New indexes the terms. One with no words is never found.
 func New(terms []Term) *Lexicon {
-	l := &Lexicon{starts: newFilter(len(terms))}
+	l := &Lexicon{}
 	var (
 		// keys are in the order of the terms, which puts a marker's forms together.
 		keys      []uint64
+		starts    [2][]uint64
 		ending    = make(map[uint64][]entry, len(terms))
 		continued = make(map[uint64]bool)
 	)
@@ -78,7 +89,7 @@ func New(terms []Term) *Lexicon {
 				key = token.Join(key, token.Hash(word))
 			}
 			if i == min(1, len(term.Words)-1) {
-				l.starts.add(key)
+				starts[i] = append(starts[i], key)
 			}
 			// Find goes straight to the second word of a phrase.
 			if i == 0 && len(term.Words) > 1 {
@@ -94,7 +105,7 @@ func New(terms []Term) *Lexicon {
 			}
 		}
 	}
-	l.table = NewTable(len(keys))
+	l.words, l.pairs, l.table = newFilter(starts[0]), newFilter(starts[1]), NewTable(len(keys))
 	for _, key := range keys {
 		l.table.Set(key, int32(len(l.entries)))
 		if l.entries = append(l.entries, ending[key]...); continued[key] {
@@ -132,7 +143,7 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 		if n == 0 {
 			break
 		}
-		found := l.starts.sift(&candidates, hashes[:n])
+		found := l.sift(&candidates, hashes[:n])
 		// The last word waits for the next batch, unless there is none.
 		if i == len(tokens) {
 			candidates[found] = uint8(2 * (n - 1))
@@ -164,15 +175,16 @@ func (l *Lexicon) Find(hits []Hit, tokens []token.Token) []Hit {
 }
 
 // sift lists the candidates among all but the last of some words.
-func (f filter) sift(candidates *[256]uint8, hashes []uint64) (found uint8) {
-	if len(f) == 0 {
+func (l *Lexicon) sift(candidates *[256]uint8, hashes []uint64) (found uint8) {
+	words, pairs := l.words, l.pairs
+	if len(words) == 0 || len(pairs) == 0 {
 		return 0
 	}
 	for w := 1; w < len(hashes); w++ {
 		candidates[found] = uint8(2*w - 2)
-		found += uint8(f.get(hashes[w-1]))
+		found += uint8(words.get(hashes[w-1]))
 		candidates[found] = uint8(2*w - 1)
-		found += uint8(f.get(token.Join(hashes[w-1], hashes[w])))
+		found += uint8(pairs.get(token.Join(hashes[w-1], hashes[w])))
 	}
 	return found
 }
