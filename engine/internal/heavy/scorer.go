@@ -54,8 +54,9 @@ type Scratch struct {
 }
 
 // gain holds what a sentence adds to the summed weights of a passage, by how many
-// sentences come before it there. A feature counts once in a passage.
-type gain [maxSentences]float32
+// sentences come before it there. A feature counts once in a passage. Sums of
+// these weights are exact in a float64, so their order cannot move a score.
+type gain [maxSentences]float64
 
 // note is what is known of one sentence.
 type note struct {
@@ -133,11 +134,11 @@ func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Pas
 
 	// Going backwards, each sentence of a passage has been scored alone already.
 	for i := len(w.Sentences) - 1; i >= 0; i-- {
-		var sum float32
+		var sum float64
 		for j := i; j == i || w.takesIn(m, i, j); j++ {
 			words := w.Sentences[j].End - w.Sentences[i].First
 			sum += w.gains[j][j-i]
-			p := Passage{First: i, End: j + 1, Signals: Signals{Words: float64(m.Bias) + float64(sum)*m.Scale(words)}}
+			p := Passage{First: i, End: j + 1, Signals: Signals{Words: float64(m.Bias) + sum*m.Scale(words)}}
 			if j == i {
 				w.notes[i] = note{p.Words, math.NaN(), p.Words}
 			}
@@ -201,12 +202,12 @@ func (w *Scratch) weigh(weights []float32) {
 	for i := range w.gains {
 		w.number++
 		// byGap sums the weights by how many sentences back they last came.
-		var byGap [maxSentences + 1]float32
+		var byGap [maxSentences + 1]float64
 		for _, index := range w.weighted[w.bounds[i]:w.bounds[i+1]] {
-			byGap[min(w.number-w.latest[index], maxSentences)] += weights[index]
+			byGap[min(w.number-w.latest[index], maxSentences)] += float64(weights[index])
 			w.latest[index] = w.number
 		}
-		var sum float32
+		var sum float64
 		for before := maxSentences - 1; before >= 0; before-- {
 			sum += byGap[before+1]
 			w.gains[i][before] = sum
