@@ -172,7 +172,7 @@ func weighBenign(ctx context.Context, m *model.Model, paths []string) (evidence 
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			if record.Lang != "" && !strings.HasPrefix(strings.ToLower(record.Lang), m.Language) ||
+			if !mayBeIn(m.Language, record) ||
 				slices.ContainsFunc(record.Labels, func(label string) bool { return strings.EqualFold(label, m.Category) }) {
 				continue
 			}

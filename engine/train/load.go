@@ -123,7 +123,12 @@ func (t *trainer) loadCorpus(ctx context.Context, path, role string, labels map[
 // isForeign reports whether an Italian model would never be given the record.
 // An English one takes whatever is not Italian.
 func (t *trainer) isForeign(record corpus.Record) bool {
-	return t.Language == language.Italian && record.Lang != "" && !strings.HasPrefix(strings.ToLower(record.Lang), language.Italian)
+	return t.Language == language.Italian && !mayBeIn(language.Italian, record)
+}
+
+// mayBeIn reports whether a record names this language, or none.
+func mayBeIn(code string, record corpus.Record) bool {
+	return record.Lang == "" || strings.HasPrefix(strings.ToLower(record.Lang), code)
 }
 
 // newDocument returns nil for a record that says nothing of the category.

@@ -162,9 +162,12 @@ func (s *Scorer) Profile(w *Scratch, text *Text, first, end int) []SentenceScore
 		s.Examine(w, &p)
 		score, weightiest := Logistic(p.LogOdds(s.model.Join)), &scores[w.weightiest(p)]
 		top, weightiest.Mark = max(top, score), max(weightiest.Mark, score)
+		// The indicator is shown even for a passage too weak to be examined.
+		if p.Words < s.model.Join.From {
+			w.cluster(&p)
+		}
 		for i := p.First; i < p.End; i++ {
 			if score >= scores[i].Score {
-				w.cluster(&p)
 				scores[i].Sentence, scores[i].Score, scores[i].Delta = w.Sentences[i], score, p.Delta()
 			}
 		}

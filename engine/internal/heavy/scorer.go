@@ -150,13 +150,7 @@ func (s *Scorer) Passages(w *Scratch, text *Text, first, end int, visit func(Pas
 
 // Examine adds the signals of the CRF and CASSANDRA to a passage of the last
 // Reading, if its words are strong enough to be worth it.
-func (s *Scorer) Examine(w *Scratch, p *Passage) {
-	if p.Words < s.model.Join.From {
-		return
-	}
-	w.cluster(p)
-	s.chain(w, p)
-}
+func (s *Scorer) Examine(w *Scratch, p *Passage) { s.examineIfAble(w, p, math.Inf(-1)) }
 
 // chain adds the CRF's signal to a passage.
 func (s *Scorer) chain(w *Scratch, p *Passage) {
@@ -165,6 +159,8 @@ func (s *Scorer) chain(w *Scratch, p *Passage) {
 			alone := w.Reading
 			alone.Sentences = w.Sentences[i : i+1]
 			w.notes[i].chain = meanInside(s.marginals(w, &alone, 0, 1))
+			// The copy may have grown this buffer, which the next can then use.
+			w.kept = alone.kept
 		}
 		p.Chain = max(p.Chain, w.notes[i].chain)
 	}
